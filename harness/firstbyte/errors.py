@@ -1,0 +1,45 @@
+"""The errors that firstbyte raises on purpose."""
+
+import os
+import sysconfig
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class FirstbyteError(Exception):
+    """The job could not be done. The message says why, for the user to read as it is."""
+
+
+class TargetFailure(FirstbyteError):
+    """A target broke down while it ran. In a check this is a finding, not an error."""
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> FirstbyteError:
+    return FirstbyteError(f"There is no {kind} {name!r}. Choose from: {', '.join(valid)}.")
+
+
+@contextmanager
+def about(path: str | os.PathLike[str], *causes: type[Exception]) -> Iterator[None]:
+    """Put a file's name on whatever goes wrong while it is read or written."""
+    expected: tuple[type[Exception], ...] = (FirstbyteError, *causes)
+    try:
+        yield
+    except OSError as error:
+        raise FirstbyteError(f"{path}: {error.strerror or error}") from None
+    except expected as error:
+        raise FirstbyteError(f"{path}: {error}") from None
+
+
+def describe_exception(error: BaseException) -> str:
+    """One line on an exception from the user's code, with the last place it was in that code."""
+    ours = (
+        str(Path(__file__).parent) + os.sep,
+        "<",
+        *map(sysconfig.get_path, ["stdlib", "purelib"]),
+    )
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)] or frames
+    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -1,0 +1,60 @@
+"""The whole network."""
+
+from msgspec import Struct
+
+from ..errors import FirstbyteError, unknown
+from .layers import Conv, Dense, MaxPool
+from .tensor import Tensor
+
+MAX_LAYERS = 4096
+MAX_ACTIVATION_BYTES = 1 << 30
+
+AnyLayer = Conv | Dense | MaxPool
+
+
+class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """Layers stand in the order they run. The class is the first maximum of the first output."""
+
+    name: str
+    inputs: tuple[Tensor, ...]
+    layers: tuple[AnyLayer, ...]
+    outputs: tuple[str, ...]
+    arithmetic: str
+
+    @property
+    def nbytes(self) -> int:
+        """Bytes that all layers put out for one input."""
+        return sum(layer.output.nbytes for layer in self.layers)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {len(self.layers)} layers, {self.arithmetic}>"
+
+    def __post_init__(self) -> None:
+        if not (self.inputs and self.outputs and 1 <= len(self.layers) <= MAX_LAYERS):
+            raise FirstbyteError(f"A model needs an input, an output and 1 to {MAX_LAYERS} layers.")
+        if self.nbytes > MAX_ACTIVATION_BYTES:
+            raise FirstbyteError(
+                f"The layers put out {self.nbytes:,} bytes; the limit is {MAX_ACTIVATION_BYTES:,}."
+            )
+
+        # Names become file names, and some file systems ignore case.
+        defined: dict[str, Tensor] = {}
+
+        def define(tensor: Tensor) -> None:
+            if defined.get(tensor.name.lower()):
+                raise FirstbyteError(f"The name {tensor.name!r} is used twice, letter case aside.")
+            defined[tensor.name.lower()] = tensor
+
+        for tensor in self.inputs:
+            define(tensor)
+        for layer in self.layers:
+            for source in layer.inputs:
+                if defined.get(source.name.lower()) != source:
+                    raise FirstbyteError(
+                        f"{layer.name} reads {source}, which is no input or earlier layer."
+                    )
+            define(layer.output)
+        names = [layer.name for layer in self.layers]
+        for name in self.outputs:
+            if name not in names:
+                raise unknown("layer", name, names)

@@ -1,0 +1,1 @@
+"""The demo models, inputs and golden files, a Python package so that they install."""
