@@ -1,0 +1,1 @@
+"""Models, inputs, golden folders and the configuration, to and from files."""

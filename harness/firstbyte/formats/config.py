@@ -1,0 +1,44 @@
+"""firstbyte.toml: suites of model, inputs and targets."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from ..errors import about
+from . import bundled
+
+
+class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The arguments of one check. `golden` is a dump that is compared whatever the targets are."""
+
+    model: str
+    targets: list[str] | None = None
+    golden: str | None = None
+    inputs: str | None = None
+    random: int | None = None
+    seed: int | None = None
+    arithmetic: str | None = None
+    layers: list[str] | None = None
+    isolate: bool | None = None
+    timeout: float | None = None
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    suites: dict[str, object] = {}
+
+
+def read_suites(path: Path) -> dict[str, Suite]:
+    """Each suite by name, with the paths of its model and inputs made absolute."""
+    with about(path, ValueError):
+        config = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
+        return {name: _suite(name, table, path.parent) for name, table in config.suites.items()}
+
+
+def _suite(name: str, table: object, folder: Path) -> Suite:
+    with about(f"[suites.{name}]", ValueError):
+        suite = msgspec.convert(table, Suite)
+    model = suite.model if suite.model in bundled.MODELS else os.fspath(folder / suite.model)
+    inputs = None if suite.inputs is None else os.fspath(folder / suite.inputs)
+    return msgspec.structs.replace(suite, model=model, inputs=inputs)

@@ -1,0 +1,86 @@
+"""firstbyte's own model file: an .npz of plain arrays, with the graph as JSON."""
+
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..errors import FirstbyteError, about
+from ..model import Array, Model
+from .atomic import staged
+
+VERSION = 1
+MAX_BYTES = 1 << 30
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, MemoryError)
+
+
+class _Header(msgspec.Struct):
+    version: int
+    model: msgspec.Raw
+
+
+def describe(value: object) -> tuple[Any, dict[str, Array]]:
+    """A model as JSON values, with each array replaced by {"array": key}, and those arrays."""
+    arrays: dict[str, Array] = {}
+
+    def set_aside(array: Array) -> dict[str, str]:
+        key = f"array_{len(arrays)}"
+        arrays[key] = array
+        return {"array": key}
+
+    return msgspec.to_builtins(value, enc_hook=set_aside), arrays
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model to an .npz file."""
+    if Path(path).suffix.lower() != ".npz":
+        raise FirstbyteError(f"{path}: the name of a model file must end in .npz.")
+    graph, arrays = describe(model)
+    header = msgspec.json.encode({"version": VERSION, "model": graph})
+    with staged(Path(path)) as draft, about(path), draft.open("wb") as file:
+        np.savez_compressed(
+            file, allow_pickle=False, firstbyte=np.frombuffer(header, np.uint8), **arrays
+        )
+
+
+def read(path: Path) -> Model:
+    with about(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return _read(archive)
+        except _DAMAGE as error:
+            raise FirstbyteError(f"not a whole, valid model file ({error}).") from None
+
+
+def _read(archive: zipfile.ZipFile) -> Model:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    if sum(sizes.values()) > MAX_BYTES:
+        raise FirstbyteError(f"it expands to more than the limit of {MAX_BYTES:,} bytes.")
+    if "firstbyte.npy" not in sizes:
+        raise FirstbyteError(
+            "this .npz holds no firstbyte model. Make one from your arrays with "
+            "firstbyte.Builder or firstbyte.Quantizer, and write it with firstbyte.save."
+        )
+
+    def take(key: str) -> Array:
+        # Each array is taken once, or a small file could claim the same one without end.
+        if sizes.pop(f"{key}.npy", None) is None:
+            raise FirstbyteError(f"the array {key!r} is missing, or used twice.")
+        with archive.open(f"{key}.npy") as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    def fetch(_: type, reference: object) -> Array:
+        return take(msgspec.convert(reference, dict[str, str]).get("array", ""))
+
+    header = msgspec.json.decode(take("firstbyte").tobytes(), type=_Header)
+    if header.version != VERSION:
+        raise FirstbyteError(
+            f"it has format version {header.version}, and this firstbyte reads {VERSION}. "
+            "Upgrade firstbyte."
+        )
+    return msgspec.json.decode(header.model, type=Model, dec_hook=fetch)

@@ -1,0 +1,59 @@
+"""Finding a model by what the user calls it."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+
+from ..errors import FirstbyteError, about, describe_exception
+from ..model import Model
+from . import bundled, model_file
+
+ModelSource = Model | str | os.PathLike[str]
+
+
+def load(source: ModelSource) -> Model:
+    """Load a bundled model by name, an .npz file, or "file.py:function" that builds one."""
+    if isinstance(source, Model):
+        return source
+    text = os.fspath(source)
+    script, _, function = text.rpartition(":")
+    if text in bundled.MODELS:
+        return model_file.read(bundled.MODELS[text])
+    if text.lower().endswith(".npz"):
+        return model_file.read(Path(text))
+    if script.lower().endswith(".py"):
+        return _call(Path(script), function)
+    raise FirstbyteError(
+        f"{text} names no model. Give a bundled one ({', '.join(bundled.MODELS)}), "
+        "an .npz written by firstbyte.save, or file.py:function."
+    )
+
+
+def _call(script: Path, function: str) -> Model:
+    folder = str(script.resolve().parent)
+    sys.path.insert(0, folder)  # as when a script is run, it can import its neighbours
+    try:
+        with about(script):
+            script.stat()
+            model = _build(script, function)
+    finally:
+        sys.path.remove(folder)
+    if not isinstance(model, Model):
+        raise FirstbyteError(
+            f"{script}: {function}() returned {type(model).__name__}, not a model. "
+            "End it with `return builder.build()`."
+        )
+    return model
+
+
+def _build(script: Path, function: str) -> object:
+    try:
+        names = runpy.run_path(str(script))
+        if not callable(names.get(function)):
+            raise FirstbyteError(f"it has no function {function!r}.")
+        return names[function]()
+    except FirstbyteError:
+        raise
+    except (Exception, SystemExit) as error:  # an exit status of 0 would read as a pass
+        raise FirstbyteError(describe_exception(error)) from error

@@ -1,0 +1,45 @@
+"""Raw .bin files: codes in row-major order, little-endian, with no header."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import FirstbyteError, about
+from ..model import Array, Tensor, format_shape
+
+
+def listing(folder: Path) -> list[Path]:
+    """What a folder holds, hidden files aside, with img_2 before img_10."""
+
+    def order(path: Path) -> tuple[list[str | int], str]:
+        parts = re.split(r"([0-9]+)", path.name)
+        return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
+
+    with about(folder):
+        return sorted((p for p in folder.iterdir() if not p.name.startswith(".")), key=order)
+
+
+def read(path: Path, tensor: Tensor) -> Array:
+    """Read a file that holds the tensor exactly once."""
+    with about(path):
+        size = path.stat().st_size
+    if size != tensor.nbytes:
+        raise FirstbyteError(
+            f"{path} holds {size:,} bytes, but {tensor.name} has {tensor.nbytes:,} "
+            f"({format_shape(tensor.shape)} {tensor.dtype}).\n"
+            + ("Is the file cut short?" if size < tensor.nbytes else "Is it for another model?")
+        )
+    return read_many(path, tensor, 0, 1)[0, ...]
+
+
+def read_many(path: Path, tensor: Tensor, start: int, stop: int) -> Array:
+    """Read some of the tensors that a file holds back to back."""
+    stored = np.dtype(tensor.dtype).newbyteorder("<")
+    with about(path, ValueError):
+        codes = np.fromfile(path, stored, (stop - start) * tensor.size, "", start * tensor.nbytes)
+        return codes.astype(tensor.dtype, copy=False).reshape(stop - start, *tensor.shape)
+
+
+def write(path: Path, codes: Array) -> None:
+    path.write_bytes(codes.astype(codes.dtype.newbyteorder("<"), copy=False).tobytes())
