@@ -1,0 +1,61 @@
+"""A worker process, seen from the harness: start it, talk to it, and leave nothing behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing import Pipe
+
+_START = "import sys; sys.path[:] = sys.argv[3:]; from firstbyte.target.serve import main; main()"
+_KEPT_BYTES, _KEPT_LINES = 2000, 10
+
+
+class Process:
+    def __init__(self, memory: int) -> None:
+        self.connection, theirs = Pipe()
+        with theirs:
+            descriptors = theirs.fileno(), memory
+            self._child = subprocess.Popen(
+                [sys.executable, "-u", "-c", _START, *map(str, [*descriptors, *sys.path])],
+                stdin=subprocess.PIPE,  # never written: the worker dies when it closes
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=descriptors,
+                start_new_session=True,  # so that its own children can be killed with it
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+            )
+        self._tail = b""
+        self._lock = threading.Lock()
+        self._reader = threading.Thread(target=self._drain, daemon=True)
+        self._reader.start()
+
+    def stop(self) -> int:
+        """Kill it if it still runs, and return its exit status."""
+        with self._lock:
+            if self._child.returncode is None:
+                with suppress(ProcessLookupError, PermissionError):  # macOS, of a dead group
+                    os.killpg(self._child.pid, signal.SIGKILL)
+                self._child.wait()
+                assert self._child.stdin
+                self._child.stdin.close()
+                self._reader.join(timeout=1)
+            return self._child.returncode
+
+    @property
+    def output(self) -> str:
+        return "\n".join(self._tail.decode(errors="replace").strip().splitlines()[-_KEPT_LINES:])
+
+    def _drain(self) -> None:
+        """Keep only the end, so that a flood of output neither blocks nor fills memory."""
+        assert self._child.stdout
+        with self._child.stdout as pipe:
+            while data := os.read(pipe.fileno(), 1 << 16):
+                self._tail = (self._tail + data)[-_KEPT_BYTES:]
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"it exited with status {status}"
+    return f"signal {-status}, {signal.strsignal(-status)}"

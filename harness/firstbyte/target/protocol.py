@@ -1,0 +1,87 @@
+"""What an implementation of a network offers the harness."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import FirstbyteError
+from ..formats.inputs import Inputs
+from ..model import Array, Layer, Model
+from .trace import Trace
+
+REFERENCE = "ref"
+"""The target at the foot of every ladder."""
+
+
+@dataclass(frozen=True)
+class Job:
+    model: Model
+    layers: Sequence[Layer]
+    """The model's layers that the target supports, in order. The rest arrive in `Batch.given`."""
+    arithmetic: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class Batch:
+    names: Sequence[str]
+    given: Mapping[str, Array]
+    """Codes by tensor name, batch first: the model's inputs, and any layers that the reference
+    supplies. Whatever reads a tensor takes it from here, if it is here."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, rows: slice) -> "Batch":
+        return Batch(self.names[rows], {name: codes[rows] for name, codes in self.given.items()})
+
+
+Runner = Callable[[Batch, Trace], None]
+"""Runs a batch, and records each layer in the trace as soon as it is done."""
+
+
+class Target(ABC):
+    """Subclass this, set `name`, and write `load`. The other declarations are optional."""
+
+    name: str
+    description: str = ""
+
+    builds_on: str = REFERENCE
+    """The rung below on the ladder: the target whose faults this one inherits."""
+    suspect: str = "port"
+    """What is to blame when this is the lowest rung that differs from the reference."""
+
+    operators: Collection[str] | None = None
+    dtypes: Collection[str] | None = None
+    arithmetics: Collection[str] | None = None
+    """What it supports. None means all."""
+    isolates: bool = False
+    """Whether each layer reads from `Batch.given`, so that it can be tested alone."""
+    foreign: bool = True
+    """Whether it runs in a worker process, where it can crash or hang without harm."""
+
+    def with_argument(self, argument: str, folder: Path) -> "Target":
+        """The target that NAME:ARGUMENT stands for. Relative paths start at `folder`."""
+        raise FirstbyteError(f"The target {self.name} takes no ':{argument}'.")
+
+    def declines(self, layer: Layer) -> bool:
+        types = {tensor.dtype for tensor in (*layer.inputs, layer.output)}
+        return (self.operators is not None and layer.op not in self.operators) or (
+            self.dtypes is not None and not types <= set(self.dtypes)
+        )
+
+    def recorded_inputs(self, model: Model) -> Inputs | None:
+        """The only inputs that it has results for, if it cannot run others."""
+        return None
+
+    def tools(self) -> Sequence[str]:
+        """The versions of the tools that it needs. Raises FirstbyteError if one is missing."""
+        return ()
+
+    def build(self) -> None:  # noqa: B027 (optional)
+        """Compile what is needed, before the target is copied to its worker."""
+
+    @abstractmethod
+    def load(self, job: Job) -> Runner:
+        """Get ready to run a model."""

@@ -1,0 +1,61 @@
+"""Targets by name: from the `firstbyte.targets` entry points, and from `register`."""
+
+import re
+from functools import cache
+from importlib import metadata
+
+from ..errors import FirstbyteError, describe_exception, unknown
+from .protocol import Target
+
+_registered: dict[str, Target] = {}
+
+
+def register(target: Target) -> None:
+    """Make a target known by its name, as from a conftest.py."""
+    validate(target, "The target")
+    if target.name in names():
+        raise FirstbyteError(f"There is a target {target.name!r} already. Choose another name.")
+    _registered[target.name] = target
+
+
+def names() -> list[str]:
+    return [*_entry_points(), *_registered]
+
+
+def find(name: str) -> Target:
+    if name in _registered:
+        return _registered[name]
+    if name not in _entry_points():
+        raise unknown("target", name, names())
+    entry = _entry_points()[name]
+    plugin = f"The plugin {name} = {entry.value}"
+    try:
+        target: Target = entry.load()()
+    except Exception as error:
+        raise FirstbyteError(f"{plugin} did not load: {describe_exception(error)}") from error
+    validate(target, plugin)
+    if target.name != name:
+        raise FirstbyteError(f"{plugin} calls itself {target.name!r}. Make the two names agree.")
+    return target
+
+
+def validate(target: object, subject: str) -> None:
+    if not isinstance(target, Target):
+        raise FirstbyteError(f"{subject} must be an instance of firstbyte.Target, not {target!r}.")
+    if not re.fullmatch(r"\w[\w.-]*", str(getattr(target, "name", ""))):
+        raise FirstbyteError(
+            f"{subject} ({type(target).__name__}) needs a `name` of letters, digits, '_' and '-'."
+        )
+
+
+@cache
+def _entry_points() -> dict[str, metadata.EntryPoint]:
+    found: dict[str, metadata.EntryPoint] = {}
+    for entry in metadata.entry_points(group="firstbyte.targets"):
+        other = found.setdefault(entry.name, entry)
+        if other.value != entry.value:
+            raise FirstbyteError(
+                f"Two plugins claim the target {entry.name!r}: {other.value} and {entry.value}. "
+                "Uninstall one."
+            )
+    return found

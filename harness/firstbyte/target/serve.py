@@ -1,0 +1,66 @@
+"""The inside of a worker process: load one target, then run batches until killed."""
+
+import mmap
+import os
+import pickle
+import resource
+import signal
+import sys
+import threading
+from multiprocessing.connection import Connection
+
+from ..errors import FirstbyteError, TargetFailure, describe_exception
+from .protocol import Runner
+from .session import Breakdown
+from .trace import Trace
+
+
+def main() -> None:
+    """Each request gets one reply: None, a Breakdown, or a FirstbyteError."""
+    channel, memory = map(int, sys.argv[1:3])
+    os.set_inheritable(channel, False)  # or a child of ours would hide our death
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _die_with_harness()
+    connection = Connection(channel)
+    connection.send(None)
+
+    pickled, job, capacity = connection.recv()
+    trace = Trace(job.model, capacity, mmap.mmap(memory, 0))
+    try:
+        runner = pickle.loads(pickled).load(job)
+    except TargetFailure as failure:
+        connection.send(Breakdown("failed", str(failure)))
+    except FirstbyteError as error:
+        connection.send(FirstbyteError(str(error)))
+    except Exception as error:
+        connection.send(FirstbyteError(f"It did not load: {describe_exception(error)}"))
+    else:
+        connection.send(None)
+        while True:
+            connection.send(_run(runner, trace, connection))
+
+
+def _run(runner: Runner, trace: Trace, connection: Connection) -> object:
+    batch, start = connection.recv()
+    trace.clear(start, start + len(batch))
+    try:
+        runner(batch, trace)
+    except TargetFailure as failure:
+        return Breakdown("failed", str(failure))
+    except FirstbyteError as error:
+        return FirstbyteError(str(error))
+    except Exception as error:
+        return Breakdown("crashed", describe_exception(error))
+    return None
+
+
+def _die_with_harness() -> None:
+    """Standard input closes however the harness ends, even if the target is stuck in a loop."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()

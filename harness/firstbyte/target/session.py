@@ -1,0 +1,50 @@
+"""A target with a model loaded, ready for batch after batch."""
+
+import mmap
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from ..errors import TargetFailure
+from .protocol import Batch, Job, Runner, Target
+from .trace import Trace
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    kind: Literal["crashed", "hung", "failed"]
+    detail: str
+    row: int | None = None
+    """The input it was on, or None if it was on no single one."""
+    output: str = ""
+    """The last of what it printed."""
+
+
+class Session(Protocol):
+    trace: Trace
+    """Holds the last batch's results."""
+
+    def run(self, batch: Batch) -> Breakdown | None: ...
+
+    def close(self) -> None:
+        """Stop at once, even while another thread is in `run`."""
+
+
+class LocalSession:
+    """Runs a trusted target in this process."""
+
+    def __init__(self, target: Target, job: Job, capacity: int) -> None:
+        self._target, self._job = target, job
+        self._runner: Runner | None = None
+        self.trace = Trace(job.model, capacity, mmap.mmap(-1, Trace.size(job.model, capacity)))
+
+    def run(self, batch: Batch) -> Breakdown | None:
+        self.trace.clear(0, len(batch))
+        try:
+            self._runner = self._runner or self._target.load(self._job)
+            self._runner(batch, self.trace)
+        except TargetFailure as failure:
+            return Breakdown("failed", str(failure), self.trace.current)
+        return None
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,62 @@
+"""The one place that finds and runs outside tools."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..errors import FirstbyteError
+
+
+@dataclass(frozen=True)
+class Tool:
+    variable: str
+    """The environment variable that overrides the default."""
+    default: str
+    package: str
+    """Debian's."""
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        setting = os.environ.get(self.variable, "").strip() or self.default
+        program, *options = [setting] if shutil.which(setting) else shlex.split(setting)
+        found = shutil.which(program)
+        if found is None:
+            raise FirstbyteError(
+                f"{program} was not found. Install it (on Debian: apt-get install {self.package}), "
+                f"or set {self.variable} to its path."
+            )
+        return str(Path(found).absolute()), *options
+
+    @property
+    def version(self) -> str:
+        return _version(self.command)
+
+    def __call__(self, *arguments: str | Path, cwd: Path | None = None) -> bytes:
+        """Run it and return what it printed. Its errors reach the user as it worded them."""
+        return _run((*self.command, *map(str, arguments)), cwd)
+
+
+CC = Tool("CC", "cc", "gcc")
+CXX = Tool("CXX", "c++", "g++")
+VERILATOR = Tool("VERILATOR", "verilator", "verilator")
+NODE = Tool("NODE", "node", "nodejs")
+
+
+@cache
+def _version(command: tuple[str, ...]) -> str:
+    return _run((*command, "--version"), None).decode(errors="replace").partition("\n")[0].strip()
+
+
+def _run(command: tuple[str, ...], cwd: Path | None) -> bytes:
+    try:
+        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError as error:
+        raise FirstbyteError(f"{command[0]} cannot be run: {error.strerror}.") from None
+    if done.returncode:
+        printed = (done.stderr or done.stdout).decode(errors="replace").rstrip()
+        raise FirstbyteError(f"{Path(command[0]).name} failed ({done.returncode}):\n{printed}")
+    return done.stdout

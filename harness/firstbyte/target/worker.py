@@ -1,0 +1,135 @@
+"""Running foreign code in a worker process, where a crash or a hang is only a finding."""
+
+import mmap
+import os
+import pickle
+import sys
+import tempfile
+import threading
+from dataclasses import replace
+
+import cloudpickle
+
+from ..errors import FirstbyteError, describe_exception
+from .process import Process, describe_exit
+from .protocol import Batch, Job, Target
+from .session import Breakdown
+from .trace import Trace
+
+_TICK = 0.05
+_START_SECONDS = 120.0
+"""For Python to start, which is no fault of the target's however busy the machine is."""
+
+
+class WorkerSession:
+    """`timeout` is the most seconds that may pass with nothing new in the trace."""
+
+    def __init__(self, target: Target, job: Job, capacity: int, timeout: float) -> None:
+        self._target, self._job, self._capacity, self._timeout = target, job, capacity, timeout
+        size = Trace.size(job.model, capacity)
+        self._memory = _shared_file(size)
+        self.trace = Trace(job.model, capacity, mmap.mmap(self._memory, size))
+        self._lock = threading.Lock()
+        self._closed = self._loaded = False
+        self._process = Process(self._memory)  # it starts up while the target builds
+
+    def run(self, batch: Batch) -> Breakdown | None:
+        self.trace.clear(0, len(batch))
+        if not self._loaded and (breakdown := self._load()):
+            return breakdown
+        breakdown = self._run(batch, 0)
+        if breakdown and breakdown.row is None:
+            return self._run_singly(batch, breakdown)
+        return breakdown
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._process.stop()
+            os.close(self._memory)
+
+    def _load(self) -> Breakdown | None:
+        if breakdown := self._await(_START_SECONDS):
+            raise FirstbyteError(
+                f"Its worker did not start: {breakdown.detail}\n{breakdown.output}"
+            )
+        if breakdown := self._ask((_pickle(self._target), self._job, self._capacity)):
+            return replace(breakdown, detail=f"{breakdown.detail}, while loading the model")
+        self._loaded = True
+        return None
+
+    def _run(self, batch: Batch, start: int) -> Breakdown | None:
+        self.trace.clear(start, start + len(batch))
+        if breakdown := self._ask((batch, start)):
+            return replace(breakdown, row=start if len(batch) == 1 else self.trace.current)
+        return None
+
+    def _run_singly(self, batch: Batch, of_batch: Breakdown) -> Breakdown | None:
+        """Find which input broke a target that works on whole batches."""
+        with self._lock:
+            if self._closed:
+                return of_batch
+            self._process = Process(self._memory)
+        self.trace.clear(0, len(batch))
+        if breakdown := self._load():
+            return breakdown
+        for row in range(len(batch)):
+            if breakdown := self._run(batch[row : row + 1], row):
+                return breakdown
+        if of_batch.kind == "hung":
+            return None  # it was only slow
+        detail = f"{of_batch.detail}, on a batch of {len(batch)} inputs but on none of them alone"
+        return replace(of_batch, detail=detail)
+
+    def _ask(self, request: object) -> Breakdown | None:
+        try:
+            self._process.connection.send(request)
+        except OSError:
+            return self._broken(None)
+        return self._await(self._timeout)
+
+    def _await(self, timeout: float) -> Breakdown | None:
+        # Ticks are counted, not read off a clock, so that a suspended run does not look hung.
+        seen, idle = None, 0.0
+        while not self._process.connection.poll(_TICK):
+            progress = self.trace.current, self.trace.done.sum()
+            seen, idle = progress, idle + _TICK if progress == seen else 0.0
+            if idle >= timeout:
+                return self._broken(Breakdown("hung", f"no progress for {timeout:g} s"))
+        try:
+            reply = self._process.connection.recv()
+        except (EOFError, OSError):
+            return self._broken(None)
+        if isinstance(reply, FirstbyteError):
+            raise reply
+        return self._broken(reply) if reply else None
+
+    def _broken(self, breakdown: Breakdown | None) -> Breakdown:
+        status = self._process.stop()
+        breakdown = breakdown or Breakdown("crashed", describe_exit(status))
+        return replace(breakdown, output=self._process.output)
+
+
+def _shared_file(size: int) -> int:
+    if sys.platform == "linux":
+        descriptor = os.memfd_create("firstbyte")
+    else:
+        with tempfile.TemporaryFile() as file:
+            descriptor = os.dup(file.fileno())
+    os.ftruncate(descriptor, size)
+    return descriptor
+
+
+def _pickle(target: Target) -> bytes:
+    # The worker cannot import pytest's own files by name, so their classes travel whole.
+    for cls in type(target).__mro__:
+        module = sys.modules.get(cls.__module__)
+        if module and cls.__module__.rpartition(".")[2].startswith(("conftest", "test_")):
+            cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(target))
+    except (pickle.PicklingError, TypeError, ValueError, AttributeError) as error:
+        raise FirstbyteError(
+            f"It cannot be copied to its worker process: {describe_exception(error)}\n"
+            "Open libraries, files and devices in load()."
+        ) from error

@@ -1,0 +1,34 @@
+"""`ref`: the numpy reference."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from firstbyte.model import CLASS
+from firstbyte.reference import find_arithmetic, first_maximum, prepare
+from firstbyte.target import Batch, Job, Runner, Target, Trace
+
+
+class Reference(Target):
+    name = "ref"
+    description = "the numpy reference"
+    suspect = "reference"
+    isolates = True
+    foreign = False
+
+    def tools(self) -> Sequence[str]:
+        return [f"numpy {np.__version__}"]
+
+    def load(self, job: Job) -> Runner:
+        arithmetic = find_arithmetic(job.arithmetic)
+        kernels = [(layer, prepare(layer, arithmetic)) for layer in job.layers]
+
+        def run(batch: Batch, trace: Trace) -> None:
+            tensors = dict(batch.given)
+            for layer, kernel in kernels:
+                codes = kernel(*(tensors[source.name] for source in layer.inputs))
+                trace.record(layer.name, codes)
+                tensors.setdefault(layer.name, codes)
+            trace.record(CLASS, first_maximum(tensors[job.model.outputs[0]]))
+
+        return run
