@@ -1,0 +1,5 @@
+"""`python -m firstbyte`."""
+
+from .cli import script
+
+script()

@@ -1,0 +1,49 @@
+"""The `firstbyte` command: a thin front over the library, with a module for each command."""
+
+import argparse
+import logging
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import metadata
+
+from ..errors import FirstbyteError, TargetFailure
+from . import check, golden, info, targets
+from .options import DIFFERENT, NOT_CHECKED
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="firstbyte",
+        description="Find the first layer and byte at which ports of an int8 network differ.",
+        epilog="Exit status: 0 all equal; 1 a target diverged, crashed or hung; "
+        "2 the check could not be made, or not in full.",
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("firstbyte"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in check, golden, info, targets:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_options(command)
+    arguments = parser.parse_args(argv)
+
+    try:
+        return int(arguments.run(arguments))
+    except FirstbyteError as error:
+        print(f"firstbyte: {error}", file=sys.stderr)
+        return DIFFERENT if isinstance(error, TargetFailure) else NOT_CHECKED
+    except KeyboardInterrupt:
+        print("firstbyte: interrupted", file=sys.stderr)
+    except Exception:  # Python's own status for this, 1, would say that a target diverged
+        traceback.print_exc()
+    return NOT_CHECKED
+
+
+def script() -> None:
+    """`main`, with the settings that belong to a whole process."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("firstbyte").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    sys.exit(main())

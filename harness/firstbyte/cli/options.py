@@ -1,0 +1,55 @@
+"""Options and exit statuses that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from ..compare.plan import TIMEOUT
+from ..errors import about
+from ..formats import bundled
+
+EQUAL, DIFFERENT, NOT_CHECKED = 0, 1, 2
+
+
+def add_model(parser: ArgumentParser) -> None:
+    names = ", ".join(bundled.MODELS)
+    parser.add_argument("model", metavar="MODEL", help=f"{names}, FILE.npz or FILE.py:FUNCTION")
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    add_model(parser)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--inputs",
+        metavar="PATH",
+        help=".npy, .bin, a folder of .bin files, or a golden folder "
+        "(default: a dump's own inputs, else a demo model's images, else random codes)",
+    )
+    source.add_argument("--random", type=int, metavar="N", help="run N inputs of random codes")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="for random inputs and RTL power-on state"
+    )
+    parser.add_argument("--arithmetic", metavar="NAME", help="in place of the model's own")
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=TIMEOUT,
+        metavar="SECONDS",
+        help="a target has hung when one layer takes longer (default: %(default)g)",
+    )
+
+
+def run_options(arguments: Namespace) -> dict[str, Any]:
+    names = "inputs", "random", "seed", "arithmetic", "timeout"
+    return {name: getattr(arguments, name) for name in names}
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
+
+
+def write_json(arguments: Namespace, text: str) -> None:
+    if path := arguments.json:
+        with about(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")

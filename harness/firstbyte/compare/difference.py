@@ -1,0 +1,88 @@
+"""Where two targets differ, byte for byte."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..model import CLASS, Array, Model
+from ..target.trace import stages
+from .coverage import View
+from .result import Divergence, LayerComparison
+
+
+def differing_bytes(a: View, b: View) -> Array:
+    """A table of counts, with a row an input and a column a stage."""
+    both = a.shown & b.shown
+    counts = np.zeros(both.shape, np.int64)
+    for column in np.flatnonzero(both.any(axis=0)).tolist():
+        unequal = _bytes(a.values[column]) != _bytes(b.values[column])
+        if unequal.any():
+            counts[:, column] = np.count_nonzero(unequal, axis=1)
+    counts[~both] = 0
+    return counts
+
+
+class Difference:
+    """The running totals of one pair, and the first divergence in each stage."""
+
+    def __init__(self, model: Model) -> None:
+        self._stages = stages(model)
+        self._sizes = [*(layer.output.nbytes for layer in model.layers), 0]
+        self._compared, self._inputs, self._bytes = np.zeros((3, len(self._stages)), np.int64)
+        self._firsts: dict[int, Divergence] = {}
+        self.classes_changed: int | None = None
+
+    def add(self, a: View, b: View, counts: Array, names: Sequence[str]) -> None:
+        """Take in a chunk, as far as `names` goes. `counts` is from `differing_bytes`."""
+        rows = slice(len(names))
+        counts = counts[rows]
+        self._compared += (a.shown & b.shown)[rows].sum(axis=0)
+        self._inputs += np.count_nonzero(counts, axis=0)
+        self._bytes += counts.sum(axis=0)
+
+        classified = (a.has_class & b.has_class)[rows]
+        if classified.any():
+            changed = np.count_nonzero(classified & (a.classes != b.classes)[rows])
+            self.classes_changed = (self.classes_changed or 0) + int(changed)
+
+        for column in np.flatnonzero(counts.any(axis=0)).tolist():
+            if column not in self._firsts:
+                row = int(np.flatnonzero(counts[:, column])[0])
+                self._firsts[column] = self._locate(a, b, row, column, names[row])
+
+    @property
+    def layers(self) -> list[LayerComparison]:
+        return [
+            LayerComparison(
+                name,
+                inputs_compared=int(self._compared[column]),
+                inputs_differing=int(self._inputs[column]),
+                bytes_compared=int(self._compared[column]) * self._sizes[column],
+                bytes_differing=0 if name == CLASS else int(self._bytes[column]),
+                first=self._firsts.get(column),
+            )
+            for column, name in enumerate(self._stages)
+        ]
+
+    def _locate(self, a: View, b: View, row: int, column: int, name: str) -> Divergence:
+        x, y = a.values[column][row : row + 1], b.values[column][row : row + 1]
+        offsets = np.flatnonzero(_bytes(x) != _bytes(y))
+        element = int(offsets[0]) // x.itemsize
+        known = a.has_class[row] and b.has_class[row]
+        classes = (int(a.classes[row]), int(b.classes[row])) if known else None
+        is_class = self._stages[column] == CLASS
+        return Divergence(
+            input=name,
+            layer=self._stages[column],
+            offset=0 if is_class else int(offsets[0]),
+            index=() if is_class else tuple(map(int, np.unravel_index(element, x.shape[1:]))),
+            a=int(x.flat[element]),
+            b=int(y.flat[element]),
+            bytes_differing=0 if is_class else len(offsets),
+            classes=classes,
+            class_changed=None if classes is None else classes[0] != classes[1],
+        )
+
+
+def _bytes(batch: Array) -> Array:
+    return batch.reshape(len(batch), -1).view(np.uint8)

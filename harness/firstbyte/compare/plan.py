@@ -1,0 +1,78 @@
+"""The settings of a run, checked before anything starts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..errors import FirstbyteError
+from ..formats.inputs import Inputs, InputSource, from_bundle, from_seed, open_inputs
+from ..model import Array, Model
+from .entrants import Entrant
+
+TIMEOUT = 30.0
+DEFAULT_RANDOM = 16
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: Model
+    inputs: Inputs
+    entrants: Sequence[Entrant]
+    """Those that the user asked for."""
+    judges: Mapping[str, Entrant]
+    """The reference under each arithmetic."""
+    arithmetic: str
+    seed: int
+    timeout: float
+    isolate: bool = False
+    jobs: int = 1
+
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:
+            raise FirstbyteError(f"The timeout must be above 0 seconds, not {self.timeout}.")
+        if self.jobs < 1:
+            raise FirstbyteError(f"The number of jobs must be 1 or more, not {self.jobs}.")
+
+    @property
+    def everyone(self) -> list[Entrant]:
+        """Each after whoever feeds it."""
+        return list(dict.fromkeys([*self.judges.values(), *self.entrants]))
+
+    def feeder(self, entrant: Entrant) -> Entrant | None:
+        """The reference that supplies layers to an entrant, if any does."""
+        if self.isolated(entrant):
+            feeder = self.judges[self.arithmetic]
+            return None if feeder is entrant else feeder
+        return self.judges[entrant.arithmetic] if entrant.declined else None
+
+    def isolated(self, entrant: Entrant) -> bool:
+        return self.isolate and entrant.target.isolates
+
+
+def choose_inputs(
+    model: Model,
+    source: InputSource | None,
+    random: int | None,
+    seed: int,
+    entrants: Sequence[Entrant] = (),
+) -> Inputs:
+    """What was asked for; else a dump's own inputs, a demo model's images, or random codes."""
+    if seed < 0:
+        raise FirstbyteError(f"The seed must be 0 or more, not {seed}.")
+    if source is not None and random is not None:
+        raise FirstbyteError("Give inputs or a number of random ones, not both.")
+    if source is not None:
+        return open_inputs(model, source)
+    if random is not None:
+        return from_seed(model, random, seed)
+    recorded = [inputs for e in entrants if (inputs := e.target.recorded_inputs(model))]
+    # The fullest, so that a case which only one dump holds shows as missing from the others.
+    fullest = max(recorded, key=lambda inputs: inputs.count, default=None)
+    return fullest or from_bundle(model) or from_seed(model, DEFAULT_RANDOM, seed)
+
+
+def load_inputs(
+    model: Model, source: InputSource | None = None, *, random: int | None = None, seed: int = 0
+) -> dict[str, Array]:
+    """The codes that a check would run, by input name and batch first."""
+    inputs = choose_inputs(model, source, random, seed)
+    return inputs.read(0, inputs.count)

@@ -1,0 +1,115 @@
+"""Running one target for its own sake: to arrays, or to golden files."""
+
+import os
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import FirstbyteError, TargetFailure
+from ..formats import golden as golden_folder
+from ..formats.inputs import InputSource
+from ..formats.models import ModelSource, load
+from ..model import CLASS, Array
+from ..target import Batch
+from ..target.protocol import REFERENCE
+from .entrants import TargetSource, enter, judges
+from .plan import TIMEOUT, Plan, choose_inputs
+from .stream import stream
+
+
+def run(
+    model: ModelSource,
+    inputs: InputSource | None = None,
+    *,
+    target: TargetSource = REFERENCE,
+    random: int | None = None,
+    seed: int = 0,
+    arithmetic: str | None = None,
+    timeout: float = TIMEOUT,
+) -> dict[str, Array]:
+    """Each layer's codes by name, batch first. Layers that the target declines are left out."""
+    plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
+    layers = {
+        layer.name: np.empty((plan.inputs.count, *layer.output.shape), layer.output.dtype)
+        for layer in plan.model.layers
+        if layer.name not in plan.entrants[0].declined
+    }
+    start = 0
+    with closing(_results(plan)) as results:
+        for batch, values in results:
+            for name, array in layers.items():
+                array[start : start + len(batch)] = values[name]
+            start += len(batch)
+    return layers
+
+
+def golden(
+    model: ModelSource,
+    out: str | os.PathLike[str],
+    inputs: InputSource | None = None,
+    *,
+    target: TargetSource = REFERENCE,
+    random: int | None = None,
+    seed: int = 0,
+    arithmetic: str | None = None,
+    timeout: float = TIMEOUT,
+    overwrite: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> int:
+    """Write a golden folder, whole or not at all, and return the number of cases.
+
+    `progress` gets the number of cases written, and their total.
+    """
+    plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
+
+    def cases(
+        results: Iterator[tuple[Batch, dict[str, Array]]],
+    ) -> Iterator[tuple[str, dict[str, Array]]]:
+        written = 0
+        for batch, values in results:
+            for row, name in enumerate(batch.names):
+                yield name, {key: array[row] for key, array in {**batch.given, **values}.items()}
+            written += len(batch)
+            if progress:
+                progress(written, plan.inputs.count)
+
+    with closing(_results(plan)) as results:
+        return golden_folder.write(Path(out), cases(results), overwrite=overwrite)
+
+
+def _plan(
+    source: ModelSource,
+    inputs: InputSource | None,
+    target: TargetSource,
+    random: int | None,
+    seed: int,
+    arithmetic: str | None,
+    timeout: float,
+) -> Plan:
+    model = load(source)
+    entrant = enter(target, model, arithmetic or model.arithmetic)
+    chosen = choose_inputs(model, inputs, random, seed, [entrant])
+    feeders = judges([entrant], model, entrant.arithmetic) if entrant.declined else {}
+    return Plan(model, chosen, [entrant], feeders, entrant.arithmetic, seed, timeout)
+
+
+def _results(plan: Plan) -> Generator[tuple[Batch, dict[str, Array]], None, None]:
+    """Each batch with the target's stages, all of which must be there but for the class."""
+    (entrant,) = plan.entrants
+    with closing(stream(plan)) as chunks:
+        for chunk in chunks:
+            outcome, count = chunk.outcomes[entrant], len(chunk.batch)
+            if outcome.failure:
+                raise TargetFailure(outcome.failure.sentence(entrant.label))
+            values = {}
+            for column, (name, array) in enumerate(outcome.trace.values.items()):
+                done = outcome.trace.done[:count, column]
+                if name in entrant.declined or (name == CLASS and not done.any()):
+                    continue
+                if not done.all():
+                    lacking = chunk.batch.names[int(done.argmin())]
+                    raise FirstbyteError(f"{entrant.label} gave no {name} for {lacking}.")
+                values[name] = array[:count]
+            yield chunk.batch, values

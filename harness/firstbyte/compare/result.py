@@ -1,0 +1,133 @@
+"""What a check found, as plain data. Its JSON has exactly these fields."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+VERSION = 1
+
+Verdict = Literal["diverged", "failed", "incomplete", "equal"]
+
+Reason = Literal[
+    "missing", "failed", "stopped", "unselected", "unsupported", "unisolated", "unpicked"
+]
+UNDECLARED: tuple[Reason, ...] = ("missing", "failed", "stopped")
+"""Gaps that neither the user nor the target declared. They rule out a pass."""
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=["diverged", "failed", "incomplete", "equal"].index)
+
+
+class Divergence(Struct, frozen=True):
+    """A layer's first differing byte: the lowest offset on the earliest input that differs."""
+
+    input: str
+    layer: str
+    offset: int
+    index: tuple[int, ...]
+    a: int
+    b: int
+    bytes_differing: int
+    """In this layer, on this input."""
+    classes: tuple[int, int] | None
+    """Each target's class for this input. None if one is unknown, or layers were isolated."""
+    class_changed: bool | None
+
+
+class LayerComparison(Struct, frozen=True):
+    layer: str
+    """A layer, or "class"."""
+    inputs_compared: int
+    inputs_differing: int
+    bytes_compared: int
+    bytes_differing: int
+    first: Divergence | None
+
+
+class Gap(Struct, frozen=True):
+    """A layer that was not compared on some inputs."""
+
+    layer: str
+    target: str | None
+    """None if the gap is the whole run's."""
+    reason: Reason
+    inputs: int
+    first_input: str
+
+
+class Pair(Struct, frozen=True):
+    a: str
+    b: str
+    verdict: Verdict
+    bytes_compared: int
+    bytes_differing: int
+    not_compared: list[Gap]
+    first: Divergence | None
+    classes_changed: int | None
+    """Inputs on which the class differs. None if no classes could be compared."""
+    layers: list[LayerComparison]
+    causes: list[dict[str, str]] = []
+    shrunk: dict[str, str | int] | None = None
+
+
+class Failure(Struct, frozen=True):
+    kind: Literal["crashed", "hung", "failed"]
+    detail: str
+    input: str | None
+    last_layer: str | None
+    """The last that it completed on that input."""
+    output: str
+
+    def sentence(self, target: str) -> str:
+        progress = f"after {self.last_layer}" if self.last_layer else "with no layer complete"
+        place = f" on {self.input}, {progress}" if self.input else ""
+        return f"{target} {self.kind}{place}: {self.detail}."
+
+
+class Blame(Struct, frozen=True):
+    part: str
+    layers: list[str]
+    """Where it differs from the reference although the rung below does not."""
+    untested: dict[str, str]
+    """Rungs just below that were not compared there, and so may be at fault, with their parts."""
+
+
+class TargetReport(Struct, frozen=True):
+    name: str
+    arithmetic: str
+    tools: list[str]
+    isolated: bool
+    hardware_layers: list[str]
+    """Layers that ran on an accelerator, or on its model, rather than in firmware."""
+    cycles: dict[str, int]
+    """Mean clock cycles an input, for each layer that has them."""
+    leaves_reference_at: str | None
+    failure: Failure | None
+    blame: Blame | None
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """True only if the verdict is "equal", so that `assert firstbyte.check(...)` can fail."""
+
+    version: int = VERSION
+    verdict: Verdict
+    suspects: list[str]
+    model: str
+    seed: int
+    isolate: bool
+    inputs_from: str
+    inputs: int
+    inputs_run: int
+    targets: list[TargetReport]
+    pairs: list[Pair]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "equal"
+
+    def __repr__(self) -> str:
+        first = next((pair.first for pair in self.pairs if pair.first), None)
+        place = f" at {first.input}, {first.layer}, byte {first.offset}" if first else ""
+        suspects = f"; suspect {', '.join(self.suspects)}" if self.suspects else ""
+        return f"<Result {self.verdict}{place}{suspects}>"

@@ -1,0 +1,130 @@
+"""Folding chunks into a `Result`. Only counts and first divergences are kept."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ..errors import unknown
+from ..model import Array, Model
+from ..target.trace import stages
+from .blame import Record, blame
+from .coverage import Coverage, view
+from .difference import Difference, differing_bytes
+from .entrants import Entrant
+from .plan import Plan
+from .result import UNDECLARED, Gap, Pair, Result, TargetReport, Verdict, worst
+from .stream import Chunk
+
+
+class Tally:
+    def __init__(self, plan: Plan, layers: Sequence[str] | None, fail_fast: bool) -> None:
+        self._plan, self._fail_fast = plan, fail_fast
+        self._wanted = _select(plan.model, layers)
+        self._coverage = {e: Coverage(plan, e, self._wanted) for e in plan.everyone}
+        self._asked = list(combinations(plan.entrants, 2))
+        self._differences = {pair: Difference(plan.model) for pair in self._asked}
+        self._judged: dict[Entrant, Difference] = {}
+        for entrant in plan.entrants:
+            if (judge := plan.judges[entrant.arithmetic]) is not entrant:
+                pair = (entrant, judge) if (entrant, judge) in self._asked else (judge, entrant)
+                self._judged[entrant] = self._differences.setdefault(pair, Difference(plan.model))
+        self._inputs_run = 0
+
+    def add(self, chunk: Chunk) -> bool:
+        """Returns whether there is a reason to go on."""
+        views = {e: view(self._plan, e, chunk, self._wanted) for e in self._coverage}
+        tables = {
+            (a, b): (x, y, differing_bytes(x, y))
+            for a, b in self._differences
+            if (x := views[a]) and (y := views[b])
+        }
+        stops = []
+        if self._fail_fast:
+            # Stop at the input itself, not at the chunk's end, so that chunks change nothing.
+            stops += [o.failed_row for o in chunk.outcomes.values() if o.failure]
+            stops += [row for pair in self._asked for row in tables[pair][2].nonzero()[0][:1]]
+        names = chunk.batch.names[: min(stops, default=len(chunk.batch)) + 1]
+
+        for pair, table in tables.items():
+            self._differences[pair].add(*table, names)
+        for entrant, coverage in self._coverage.items():
+            coverage.add(chunk, views[entrant], len(names))
+        self._inputs_run += len(names)
+        return not stops
+
+    def result(self) -> Result:
+        plan = self._plan
+        pairs = [self._pair(a, b) for a, b in self._asked]
+        verdict = worst(pair.verdict for pair in pairs)
+        records = {
+            entrant: Record(difference.layers, self._coverage[entrant].failure is not None)
+            for entrant, difference in self._judged.items()
+        }
+        accuse = verdict in ("diverged", "failed")
+        targets = [self._report(entrant, records, accuse) for entrant in plan.entrants]
+        return Result(
+            verdict=verdict,
+            suspects=[target.name for target in targets if target.blame],
+            model=plan.model.name,
+            seed=plan.seed,
+            isolate=plan.isolate,
+            inputs_from=plan.inputs.origin,
+            inputs=plan.inputs.count,
+            inputs_run=self._inputs_run,
+            targets=targets,
+            pairs=pairs,
+        )
+
+    def _pair(self, a: Entrant, b: Entrant) -> Pair:
+        difference = self._differences[a, b]
+        layers = difference.layers
+        first = next((layer.first for layer in layers if layer.first), None)
+        compared = sum(layer.bytes_compared for layer in layers)
+        gaps = [*self._coverage[a].gaps, *self._coverage[b].gaps, *self._shared_gaps()]
+        verdict: Verdict = "equal"
+        if first:
+            verdict = "diverged"
+        elif self._coverage[a].failure or self._coverage[b].failure:
+            verdict = "failed"
+        elif not compared or any(gap.reason in UNDECLARED for gap in gaps):
+            verdict = "incomplete"
+        differing = sum(layer.bytes_differing for layer in layers)
+        changed = difference.classes_changed
+        return Pair(a.label, b.label, verdict, compared, differing, gaps, first, changed, layers)
+
+    def _shared_gaps(self) -> list[Gap]:
+        inputs, run = self._plan.inputs, self._inputs_run
+        return [
+            Gap(name, None, "stopped", inputs.count - run, inputs.name(run))
+            if wanted
+            else Gap(name, None, "unselected", inputs.count, inputs.name(0))
+            for name, wanted in zip(stages(self._plan.model), self._wanted, strict=True)
+            if run < inputs.count or not wanted
+        ]
+
+    def _report(
+        self, entrant: Entrant, records: dict[Entrant, Record], accuse: bool
+    ) -> TargetReport:
+        coverage, record = self._coverage[entrant], records.get(entrant)
+        firsts = [layer.layer for layer in record.layers if layer.first] if record else []
+        return TargetReport(
+            name=entrant.label,
+            arithmetic=entrant.arithmetic,
+            tools=list(entrant.target.tools()),
+            isolated=self._plan.isolated(entrant),
+            hardware_layers=coverage.hardware_layers,
+            cycles=coverage.cycles,
+            leaves_reference_at=firsts[0] if firsts else None,
+            failure=coverage.failure,
+            blame=blame(entrant, records, self._plan.isolate) if record and accuse else None,
+        )
+
+
+def _select(model: Model, layers: Sequence[str] | None) -> Array:
+    """Mark the stages to compare. The class goes with the output that it is picked from."""
+    names = [layer.name for layer in model.layers]
+    for name in layers or ():
+        if name not in names:
+            raise unknown("layer", name, names)
+    return np.array([layers is None or name in layers for name in [*names, model.outputs[0]]])

@@ -1,0 +1,179 @@
+"""A result as a few lines for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from ..compare.result import Gap, LayerComparison, Pair, Result, TargetReport
+from ..model import CLASS
+from .words import count, place, series, table
+
+Section = tuple[str, Sequence[str]]
+
+_WHY = {
+    "missing": "{target} gave no {layers} for {inputs}",
+    "stopped": "the run stopped before {inputs}",
+    "unselected": "{layers}: not among the chosen layers",
+    "unsupported": "{layers}: {target} does not support it, so the reference stood in",
+    "unisolated": "{layers} on {inputs}: {target} cannot run a layer alone, and had diverged",
+    "unpicked": "{target} picks no class",
+}
+
+
+def to_text(result: Result, pair: Pair | None = None) -> str:
+    """The whole result, or only what bears on one pair."""
+    pairs = [pair] if pair else result.pairs
+    names = {name for each in pairs for name in (each.a, each.b)}
+    targets = [target for target in result.targets if target.name in names]
+    sections: list[Section] = [
+        *_failures(targets),
+        *_divergences(result, pairs),
+        *_suspects(result, targets),
+        ("pairs", _pairs(pairs) if len(pairs) > 1 and not result else []),
+        ("not compared", _gaps(pairs)),
+    ]
+    if pair is None:
+        sections += [("accelerator", _hardware(targets)), ("inputs", [result.inputs_from])]
+    rows = [(title * (not i), line) for title, lines in sections for i, line in enumerate(lines)]
+    return "\n".join([_headline(result, targets, pairs), "", *table(rows)])
+
+
+def _headline(result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]) -> str:
+    verdicts = {pair.verdict for pair in pairs}
+    sentences = [
+        f"{target.name} {target.failure.kind if target.failure else 'diverges'}."
+        for target in targets
+        if target.blame
+    ]
+    if not sentences and "diverged" in verdicts:
+        pair = next(pair for pair in pairs if pair.first)
+        sentences = [f"{pair.a} and {pair.b} differ."]
+    elif not sentences and verdicts != {"equal"}:
+        sentences = ["A target failed." if "failed" in verdicts else "The check is incomplete."]
+    return " ".join([*sentences, *_agreement(result, targets, pairs)])
+
+
+def _agreement(
+    result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]
+) -> Iterator[str]:
+    """Of the targets that match the reference or, if all are equal, of all."""
+    equal = {(pair.a, pair.b): pair for pair in pairs if pair.verdict == "equal"}
+    names = [t.name for t in targets if len(equal) == len(pairs) or not t.leaves_reference_at]
+    names = [name for name in names if any({a, b} <= {*names} and name in (a, b) for a, b in equal)]
+    among = [equal[key] for key in combinations(names, 2) if key in equal]
+    if among and len(among) == len(names) * (len(names) - 1) // 2:
+        stages = zip(*(pair.layers for pair in among), strict=True)
+        layers = sum(all(each.bytes_compared for each in stage) for stage in stages)
+        total = len(among[0].layers) - 1
+        extent = count(total, "layer") if layers == total else f"{layers} of {total} layers"
+        yield f"{series(names)} agree on {extent} × {count(result.inputs_run, 'input')}."
+
+
+def _failures(targets: Sequence[TargetReport]) -> Iterator[Section]:
+    for target in targets:
+        if target.failure:
+            printed = [f"  {line}" for line in target.failure.output.splitlines()]
+            yield "failure", [*target.failure.sentence(target.name).splitlines(), *printed]
+
+
+def _divergences(result: Result, pairs: Sequence[Pair]) -> Iterator[Section]:
+    """In full for each suspect, against a sound target where there is one."""
+    diverged = [pair for pair in pairs if pair.first]
+    strayed = {target.name for target in result.targets if target.leaves_reference_at}
+    diverged.sort(key=lambda pair: {pair.a, pair.b} <= strayed)
+    chosen = {
+        (pair.a, pair.b): pair
+        for name in result.suspects
+        for pair in [each for each in diverged if name in (each.a, each.b)][:1]
+    }
+    for pair in chosen.values() or diverged[:1]:
+        first, *later = (layer for layer in pair.layers if layer.first)
+        yield "first divergence", [*_detail(pair, first), *_caveat(pair, first)]
+        if result.isolate:
+            yield from (("also, in isolation", [*_detail(pair, layer)]) for layer in later)
+
+
+def _detail(pair: Pair, layer: LayerComparison) -> Iterator[str]:
+    first = layer.first
+    assert first
+    yield place(first)
+    yield f"{pair.a} {first.a}, {pair.b} {first.b}"
+    spread = f"{layer.inputs_differing:,} of {count(layer.inputs_compared, 'input')}"
+    if layer.layer == CLASS:
+        yield f"the class differs on {spread}"
+        return
+    size = layer.bytes_compared // layer.inputs_compared
+    yield (
+        f"differing bytes: {first.bytes_differing:,} of {size:,} on this input, "
+        f"{layer.bytes_differing:,} over {spread}"
+    )
+    if first.classes and pair.classes_changed is not None:
+        a, b = first.classes
+        here = f"stays {a}" if a == b else f"changes from {a} to {b}"
+        yield f"the class {here} here, and differs on {count(pair.classes_changed, 'input')} in all"
+
+
+def _caveat(pair: Pair, first: LayerComparison) -> Iterator[str]:
+    unseen = {gap.layer for gap in pair.not_compared if gap.reason in ("missing", "unselected")}
+    earlier = [
+        each.layer for each in pair.layers[: pair.layers.index(first)] if each.layer in unseen
+    ]
+    if earlier:
+        yield f"it may begin earlier, in {series(earlier)}, not compared in full"
+
+
+def _suspects(result: Result, targets: Sequence[TargetReport]) -> Iterator[Section]:
+    for target in result.targets:
+        if target.blame:
+            lines = [f"{target.name}: {target.blame.part}"]
+            lines += [
+                f"or the {part}: {name}, the rung below, was not compared there"
+                for name, part in target.blame.untested.items()
+            ]
+            yield "suspect", lines
+    if result.verdict == "diverged" and not result.suspects:
+        yield "suspect", ["none: each target matches the reference under its own arithmetic"]
+    strayed = [f"{t.name} (in {t.leaves_reference_at})" for t in targets if t.leaves_reference_at]
+    if strayed and not result.suspects:
+        yield "beware", [f"{series(strayed)} differ from ref, which is not among the targets"]
+
+
+def _pairs(pairs: Sequence[Pair]) -> list[str]:
+    rows = []
+    for pair in pairs:
+        outcome: str = pair.verdict
+        if first := pair.first:
+            outcome = f"{place(first)}: {first.a} and {first.b}"
+            if first.layer != CLASS:
+                outcome += f"; {count(first.bytes_differing, 'byte')}"
+                outcome += {True: "; class changed", False: "; same class", None: ""}[
+                    first.class_changed
+                ]
+        rows.append((f"{pair.a}, {pair.b}", outcome))
+    return table(rows)
+
+
+def _gaps(pairs: Sequence[Pair]) -> list[str]:
+    """A line for each target and reason. A failure's own line has said enough."""
+    groups: dict[tuple[str | None, str], dict[str, Gap]] = {}
+    for gap in (gap for pair in pairs for gap in pair.not_compared if gap.reason != "failed"):
+        groups.setdefault((gap.target, gap.reason), {})[gap.layer] = gap
+    lines = []
+    for (target, reason), gaps in groups.items():
+        alike: dict[tuple[int, str], list[str]] = {}
+        for gap in gaps.values():
+            alike.setdefault((gap.inputs, gap.first_input), []).append(gap.layer)
+        for (number, name), layers in alike.items():
+            inputs = name if number == 1 else f"{name} and {count(number - 1, 'more input')}"
+            lines.append(_WHY[reason].format(target=target, layers=series(layers), inputs=inputs))
+    return lines
+
+
+def _hardware(targets: Sequence[TargetReport]) -> list[str]:
+    lines = []
+    for target in targets:
+        if target.hardware_layers:
+            lines.append(f"{target.name}: {series(target.hardware_layers)}; the rest in firmware")
+        if target.cycles:
+            each = series(f"{layer} {cycles:,}" for layer, cycles in target.cycles.items())
+            lines.append(f"  {sum(target.cycles.values()):,} cycles an input: {each}")
+    return lines

@@ -1,0 +1,36 @@
+"""Small pieces of English, and aligned columns."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from ..compare.result import Divergence
+from ..model import CLASS
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def series(words: Iterable[str], most: int = 8) -> str:
+    """As in "a, b and c"."""
+    items = list(words)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def place(first: Divergence) -> str:
+    if first.layer == CLASS:
+        return f"{first.input}, the class picked"
+    if len(first.index) == 3:
+        index = "row {}, column {}, channel {}".format(*first.index)
+    else:
+        index = f"index {', '.join(map(str, first.index))}"
+    return f"{first.input}, {first.layer}, byte {first.offset} ({index})"
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A row's last cell may run on, and does not widen its column."""
+    columns = zip_longest(*(row[:-1] for row in rows), fillvalue="")
+    widths = [max(map(len, column)) for column in columns]
+    return ["  ".join([*map(str.ljust, row[:-1], widths), row[-1]]).rstrip() for row in rows]
