@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TARGETS ?= ref,c,rtl,js
+HDL := targets/firstbyte_targets/rtl/hdl
+C_SOURCES := $(wildcard firmware_c/*/*.c targets/firstbyte_targets/*/*.c)
+VERILATOR ?= verilator
+
+.PHONY: check test lint benchmark setup tools
+
+# The demo networks on real images, then against their golden files.
+check: setup
+	$(BIN)/firstbyte check fashion_cnn --targets $(TARGETS) --json reports/check.json
+	$(BIN)/firstbyte check fashion_cnn --targets $(TARGETS),dump:vectors/golden/fashion_cnn
+	$(BIN)/firstbyte check mnist_cnn --targets $(TARGETS),dump:vectors/golden/mnist_cnn
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	for source in $(C_SOURCES); do \
+	    $(CC) -std=c99 -pedantic -O2 -Wall -Wextra -Wconversion -Wshadow -Werror \
+	        -Ifirmware_c/include -Ifirmware_c -c $$source -o /dev/null || exit 1; \
+	done
+	$(VERILATOR) --lint-only -Wall --top-module accelerator \
+	    $(wildcard $(HDL)/*_pkg.sv) $(filter-out %_pkg.sv,$(wildcard $(HDL)/*.sv))
+
+benchmark: setup
+	$(BIN)/python benchmarks/demo.py
+
+setup: tools .venv/installed
+
+tools:
+	@PYTHON="$(PYTHON)" sh scripts/install-tools.sh
+
+.venv/installed: pyproject.toml | tools
+	@echo "Installing firstbyte and its Python dependencies into .venv"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
