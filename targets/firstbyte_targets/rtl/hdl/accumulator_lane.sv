@@ -21,15 +21,20 @@ module accumulator_lane
 );
 
   accumulator_t memory[MaxPositions];
+  accumulator_t fetched_q;
+  tag_t         tag_q;
 
   always_ff @(posedge clk_i) begin
-    if (step_i || read_i) accumulator_o <= memory[step_i ? tag_i.position : read_position_i];
+    if (step_i || read_i) fetched_q <= memory[step_i ? tag_i.position : read_position_i];
     if (step_i) begin
-      if (tag_o.valid) begin
-        memory[tag_o.position] <= (tag_o.from_bias ? bias_i : accumulator_o) + 32'(sum_i);
+      if (tag_q.valid) begin
+        memory[tag_q.position] <= (tag_q.from_bias ? bias_i : fetched_q) + accumulator_t'(sum_i);
       end
-      tag_o <= tag_i;
+      tag_q <= tag_i;
     end
   end
+
+  assign tag_o         = tag_q;
+  assign accumulator_o = fetched_q;
 
 endmodule

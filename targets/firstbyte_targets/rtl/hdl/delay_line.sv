@@ -9,15 +9,19 @@ module delay_line #(
   output logic [Width-1:0] data_o
 );
 
-  logic [Width-1:0] stage_q[Depth];
+  logic [Width-1:0] delayed[Depth+1] /*verilator split_var*/;
 
-  always_ff @(posedge clk_i) begin
-    if (step_i) begin
-      for (int i = Depth - 1; i > 0; i--) stage_q[i] <= stage_q[i-1];
-      stage_q[0] <= data_i;
+  for (genvar i = 0; i < Depth; i++) begin : gen_stage
+    logic [Width-1:0] stage_q;
+
+    always_ff @(posedge clk_i) begin
+      if (step_i) stage_q <= delayed[i];
     end
+
+    assign delayed[i+1] = stage_q;
   end
 
-  assign data_o = stage_q[Depth-1];
+  assign delayed[0] = data_i;
+  assign data_o     = delayed[Depth];
 
 endmodule

@@ -14,11 +14,14 @@ module input_buffer
 );
 
   logic [31:0] low[InputSlices], high[InputSlices];
+  slice_t      slice_q;
 
   always_ff @(posedge clk_i) begin
-    read_data_o <= {high[read_index_i], low[read_index_i]};
+    slice_q <= {high[read_index_i], low[read_index_i]};
     if (write_i && !write_high_i) low[write_index_i] <= write_data_i;
     if (write_i && write_high_i) high[write_index_i] <= write_data_i;
   end
+
+  assign read_data_o = slice_q;
 
 endmodule

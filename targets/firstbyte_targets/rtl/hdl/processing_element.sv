@@ -16,15 +16,22 @@ module processing_element
   output partial_sum_t sum_o
 );
 
-  code_t weight_q;
+  code_t        weight_q;
+  logic         load_q;
+  operand_t     operand_q;
+  partial_sum_t sum_q;
 
   always_ff @(posedge clk_i) begin
     if (step_i) begin
-      sum_o     <= sum_i + operand_o * weight_q;
-      operand_o <= operand_i;
-      load_o    <= load_i;
+      sum_q     <= sum_i + operand_q * weight_q;
+      operand_q <= operand_i;
+      load_q    <= load_i;
       if (load_i) weight_q <= weight_i;
     end
   end
+
+  assign load_o    = load_q;
+  assign operand_o = operand_q;
+  assign sum_o     = sum_q;
 
 endmodule

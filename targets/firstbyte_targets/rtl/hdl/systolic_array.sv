@@ -20,10 +20,11 @@ module systolic_array
   output tag_t         tag_o          // one step ahead of sums_o[0]
 );
 
-  // The links into cell [tap][lane], from its west and its north.
-  logic         load   [Taps][Lanes+1];
-  operand_t     operand[Taps][Lanes+1];
-  partial_sum_t sum    [Taps+1][Lanes];
+  // The links into cell [tap][lane], from its west and its north. split_var makes each link a
+  // net of its own in simulation, which saves copying them all on every clock.
+  logic         load   [Taps][Lanes+1] /*verilator split_var*/;
+  operand_t     operand[Taps][Lanes+1] /*verilator split_var*/;
+  partial_sum_t sum    [Taps+1][Lanes] /*verilator split_var*/;
 
   for (genvar tap = 0; tap < Taps; tap++) begin : gen_row
     operand_t centred;
