@@ -33,9 +33,9 @@ def add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timeout",
         type=float,
-        default=TIMEOUT,
         metavar="SECONDS",
-        help="a target has hung when one layer takes longer (default: %(default)g)",
+        help=f"a target has hung when one layer takes longer (default: {TIMEOUT:g}, or more for "
+        "very large layers)",
     )
 
 

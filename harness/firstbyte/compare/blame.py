@@ -1,12 +1,10 @@
 """Naming suspects by the ladder: the lowest rung that differs from the reference, never a vote."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..errors import FirstbyteError
-from ..target import Target, registry
-from ..target.protocol import REFERENCE
-from .entrants import Entrant
+from ..target import Target
+from .entrants import Entrant, rungs_below
 from .result import Blame, LayerComparison
 
 
@@ -48,7 +46,7 @@ def _untested(
     None if the way ends at a faulty rung instead.
     """
     passed: list[Target] = []
-    for rung in _rungs_below(entrant.target, records):
+    for rung in rungs_below(entrant, records):
         for other, record in records.items():
             if (other.target.name, other.arithmetic) != (rung.name, entrant.arithmetic):
                 continue
@@ -64,14 +62,3 @@ def _untested(
                 return passed
         passed.append(rung)
     return passed
-
-
-def _rungs_below(target: Target, records: Mapping[Entrant, Record]) -> Iterator[Target]:
-    in_run = {entrant.target.name: entrant.target for entrant in records}
-    seen = [target.name]
-    while target.builds_on != REFERENCE:
-        if target.builds_on in seen:
-            raise FirstbyteError(f"These targets build on one another: {', '.join(seen)}.")
-        seen.append(target.builds_on)
-        target = in_run.get(target.builds_on) or registry.find(target.builds_on)
-        yield target

@@ -6,7 +6,7 @@ from contextlib import closing
 from ..formats.inputs import InputSource
 from ..formats.models import ModelSource, load
 from .entrants import DEFAULT_TARGETS, TargetSource, enter_all, judges, split_names
-from .plan import TIMEOUT, Plan, choose_inputs
+from .plan import Plan, choose_inputs
 from .result import Result
 from .stream import stream
 from .tally import Tally
@@ -31,7 +31,7 @@ def check(
     isolate: bool = False,
     fail_fast: bool = False,
     jobs: int = 1,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
     progress: Callable[[Result], None] | None = None,
 ) -> Result:
     """Compare every pair of targets, layer by layer and byte by byte.

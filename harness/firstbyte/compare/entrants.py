@@ -1,10 +1,11 @@
 """Who takes part in a run: each target under its arithmetic, and the references that judge them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from ..errors import FirstbyteError
+from ..errors import FirstbyteError, about
 from ..model import CLASS, Model
 from ..reference import ARITHMETICS, find_arithmetic
 from ..target import Target, registry
@@ -25,6 +26,16 @@ class Entrant:
     @property
     def is_reference(self) -> bool:
         return self.target.name == REFERENCE
+
+    @cached_property
+    def tools(self) -> list[str]:
+        with about(f"{self.label} cannot be built"):
+            return list(self.target.tools())
+
+    def build(self) -> None:
+        _ = self.tools  # a missing tool is an error before anything runs
+        with about(f"{self.label} cannot be built"):
+            self.target.build()
 
 
 @dataclass(frozen=True)
@@ -74,7 +85,22 @@ def enter_all(sources: Sequence[TargetSource], model: Model, arithmetic: str) ->
     for label in labels:
         if labels.count(label) > 1:
             raise FirstbyteError(f"The target {label} is named twice.")
+    for entrant in entrants:
+        rungs_below(entrant, entrants)  # a broken ladder should not wait for a divergence to show
     return entrants
+
+
+def rungs_below(entrant: Entrant, entrants: Iterable[Entrant]) -> list[Target]:
+    """What a target builds on, nearest first, whether in the run or not. The reference aside."""
+    in_run = {each.target.name: each.target for each in entrants}
+    ladder = {entrant.target.name: entrant.target}
+    name = entrant.target.builds_on
+    while name != REFERENCE:
+        if name in ladder:
+            raise FirstbyteError(f"These targets build on one another: {', '.join(ladder)}.")
+        ladder[name] = in_run.get(name) or registry.find(name)
+        name = ladder[name].builds_on
+    return list(ladder.values())[1:]
 
 
 def judges(entrants: Sequence[Entrant], model: Model, arithmetic: str) -> dict[str, Entrant]:

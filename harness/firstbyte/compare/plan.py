@@ -9,6 +9,7 @@ from ..model import Array, Model
 from .entrants import Entrant
 
 TIMEOUT = 30.0
+SLOWEST_MACS_A_SECOND = 1e7
 DEFAULT_RANDOM = 16
 
 
@@ -22,15 +23,21 @@ class Plan:
     """The reference under each arithmetic."""
     arithmetic: str
     seed: int
-    timeout: float
+    timeout: float | None
     isolate: bool = False
     jobs: int = 1
 
     def __post_init__(self) -> None:
-        if not self.timeout > 0:
+        if self.timeout is not None and not self.timeout > 0:
             raise FirstbyteError(f"The timeout must be above 0 seconds, not {self.timeout}.")
         if self.jobs < 1:
             raise FirstbyteError(f"The number of jobs must be 1 or more, not {self.jobs}.")
+
+    @property
+    def time_limit(self) -> float:
+        """For one layer. By default it grows with the largest, lest slow be taken for hung."""
+        largest = max(layer.macs for layer in self.model.layers)
+        return self.timeout or max(TIMEOUT, round(largest / SLOWEST_MACS_A_SECOND))
 
     @property
     def everyone(self) -> list[Entrant]:

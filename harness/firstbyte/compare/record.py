@@ -15,7 +15,7 @@ from ..model import CLASS, Array
 from ..target import Batch
 from ..target.protocol import REFERENCE
 from .entrants import TargetSource, enter, judges
-from .plan import TIMEOUT, Plan, choose_inputs
+from .plan import Plan, choose_inputs
 from .stream import stream
 
 
@@ -27,7 +27,7 @@ def run(
     random: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
 ) -> dict[str, Array]:
     """Each layer's codes by name, batch first. Layers that the target declines are left out."""
     plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
@@ -54,7 +54,7 @@ def golden(
     random: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> int:
@@ -76,7 +76,8 @@ def golden(
                 progress(written, plan.inputs.count)
 
     with closing(_results(plan)) as results:
-        return golden_folder.write(Path(out), cases(results), overwrite=overwrite)
+        golden_folder.write(Path(out), plan.model, cases(results), overwrite)
+    return plan.inputs.count
 
 
 def _plan(
@@ -86,7 +87,7 @@ def _plan(
     random: int | None,
     seed: int,
     arithmetic: str | None,
-    timeout: float,
+    timeout: float | None,
 ) -> Plan:
     model = load(source)
     entrant = enter(target, model, arithmetic or model.arithmetic)

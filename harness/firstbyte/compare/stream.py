@@ -47,7 +47,7 @@ def stream(plan: Plan) -> Generator[Chunk, None, None]:
         stack.enter_context(threadpool_limits(1, "blas"))
         pool = stack.enter_context(ThreadPoolExecutor(lane_count * len(everyone)))
         lanes = [{e: _open(e, plan, size, stack) for e in everyone} for _ in range(lane_count)]
-        list(pool.map(_build, everyone))
+        list(pool.map(Entrant.build, everyone))
 
         failed: set[Entrant] = set()
         pending: deque[tuple[Batch, dict[Entrant, Future[Outcome]]]] = deque()
@@ -79,18 +79,12 @@ def _open(entrant: Entrant, plan: Plan, size: int, stack: ExitStack) -> Session:
     layers = [layer for layer in plan.model.layers if layer.name not in entrant.declined]
     job = Job(plan.model, layers, entrant.arithmetic, plan.seed)
     session: Session = (
-        WorkerSession(entrant.target, job, size, plan.timeout)
+        WorkerSession(entrant.target, job, size, plan.time_limit)
         if entrant.target.foreign
         else LocalSession(entrant.target, job, size)
     )
     stack.callback(session.close)
     return session
-
-
-def _build(entrant: Entrant) -> None:
-    with about(f"{entrant.label} cannot be built"):
-        entrant.target.tools()
-        entrant.target.build()
 
 
 def _run(

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..errors import unknown
+from ..errors import FirstbyteError, unknown
 from ..model import Array, Model
 from ..target.trace import stages
 from .blame import Record, blame
@@ -111,7 +111,7 @@ class Tally:
         return TargetReport(
             name=entrant.label,
             arithmetic=entrant.arithmetic,
-            tools=list(entrant.target.tools()),
+            tools=entrant.tools,
             isolated=self._plan.isolated(entrant),
             hardware_layers=coverage.hardware_layers,
             cycles=coverage.cycles,
@@ -124,6 +124,8 @@ class Tally:
 def _select(model: Model, layers: Sequence[str] | None) -> Array:
     """Mark the stages to compare. The class goes with the output that it is picked from."""
     names = [layer.name for layer in model.layers]
+    if layers is not None and not layers:
+        raise FirstbyteError("The choice of layers names no layer, so there is nothing to compare.")
     for name in layers or ():
         if name not in names:
             raise unknown("layer", name, names)

@@ -1,12 +1,11 @@
 """Golden and dump folders: <case>/<tensor>.bin, and optionally <case>/class.txt."""
 
 import re
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import FirstbyteError, about
-from ..model import CLASS, Array, Tensor
+from ..model import CLASS, Array, Model, Tensor
 from . import raw
 from .atomic import staged
 
@@ -46,41 +45,41 @@ class Case:
 
 
 def write(
-    folder: Path, contents: Iterable[tuple[str, Mapping[str, Array]]], *, overwrite: bool
-) -> int:
-    """Write each named case, all or none, and return how many there were."""
-    occupied = _check_destination(folder, overwrite)
-    count = 0
+    folder: Path, model: Model, contents: Iterable[tuple[str, Mapping[str, Array]]], overwrite: bool
+) -> None:
+    """Write each named case, all or none."""
+    with about(folder):
+        occupied = folder.exists() and any(folder.iterdir())
+        if occupied:
+            _check_replaceable(folder, model, overwrite)
     with staged(folder) as draft:
         for name, arrays in contents:
             with about(folder):
-                (draft / name).mkdir(parents=True)
-                for tensor, values in arrays.items():
-                    if tensor == CLASS:
-                        (draft / name / CLASS_FILE).write_text(f"{values}\n")
-                    else:
-                        raw.write(draft / name / f"{tensor}.bin", values)
-            count += 1
+                _write_case(draft / name, arrays)
         if occupied:
-            with about(folder):
-                shutil.rmtree(folder.resolve())
-    return count
+            with about(folder):  # moved beside the draft, and so deleted only once that is in place
+                folder.resolve().rename(draft.with_name("old"))
 
 
-def _check_destination(folder: Path, overwrite: bool) -> bool:
-    with about(folder):
-        if not folder.exists() or not any(folder.iterdir()):
-            return False
-        if not overwrite:
-            raise FirstbyteError("it is not empty. Choose another folder, or pass --overwrite.")
-        for case in folder.iterdir():
-            files = list(case.iterdir()) if case.is_dir() else []
-            if not files or not all(
-                file.is_file() and (file.suffix == ".bin" or file.name == CLASS_FILE)
-                for file in files
-            ):
-                raise FirstbyteError(
-                    f"{case.name} is not a case of golden files, and overwriting would delete it. "
-                    "Choose another folder."
-                )
-    return True
+def _write_case(case: Path, arrays: Mapping[str, Array]) -> None:
+    case.mkdir(parents=True)
+    for name, values in arrays.items():
+        if name == CLASS:
+            (case / CLASS_FILE).write_text(f"{values}\n")
+        else:
+            raw.write(case / f"{name}.bin", values)
+
+
+def _check_replaceable(folder: Path, model: Model, overwrite: bool) -> None:
+    if not overwrite:
+        raise FirstbyteError("it is not empty. Choose another folder, or pass --overwrite.")
+    for case in folder.iterdir():
+        is_case = (case / f"{model.inputs[0].name}.bin").is_file() and all(
+            file.is_file() and (file.suffix == ".bin" or file.name == CLASS_FILE)
+            for file in case.iterdir()
+        )
+        if not is_case:
+            raise FirstbyteError(
+                f"{case.name} is not a case of golden files, and overwriting would delete it. "
+                "Choose another folder."
+            )

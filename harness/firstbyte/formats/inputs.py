@@ -12,6 +12,7 @@ from ..errors import FirstbyteError, about
 from ..model import Array, Model, Tensor, format_shape
 from ..model.tensor import code_range
 from . import bundled, golden, raw
+from .model_file import NPY_DAMAGE
 
 InputSource = str | os.PathLike[str] | ArrayLike | Mapping[str, ArrayLike]
 
@@ -113,7 +114,7 @@ def _from_npy(tensor: Tensor, path: Path) -> Inputs:
     def mapped() -> Array:
         try:
             return _batch(np.lib.format.open_memmap(path, "r"), tensor)
-        except ValueError as error:
+        except NPY_DAMAGE as error:
             raise FirstbyteError(f"not a whole .npy file of numbers ({error}).") from None
 
     def read(start: int, stop: int) -> dict[str, Array]:

@@ -4,6 +4,7 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import msgspec
@@ -16,7 +17,9 @@ from .atomic import staged
 VERSION = 1
 MAX_BYTES = 1 << 30
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, MemoryError)
+NPY_DAMAGE = (ValueError, SyntaxError, TokenError, OverflowError, MemoryError)
+"""What numpy raises on a damaged array."""
+_DAMAGE = (*NPY_DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 class _Header(msgspec.Struct):

@@ -31,17 +31,22 @@ class Process:
         self._reader = threading.Thread(target=self._drain, daemon=True)
         self._reader.start()
 
+    def wait(self) -> int:
+        """The exit status of a worker that is on its way out."""
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(timeout=5)
+        return self.stop()
+
     def stop(self) -> int:
-        """Kill it if it still runs, and return its exit status."""
+        """Kill it and its children if they still run, and return its exit status."""
         with self._lock:
-            if self._child.returncode is None:
+            assert self._child.stdin
+            if not self._child.stdin.closed:
                 with suppress(ProcessLookupError, PermissionError):  # macOS, of a dead group
                     os.killpg(self._child.pid, signal.SIGKILL)
-                self._child.wait()
-                assert self._child.stdin
                 self._child.stdin.close()
                 self._reader.join(timeout=1)
-            return self._child.returncode
+            return self._child.wait()
 
     @property
     def output(self) -> str:

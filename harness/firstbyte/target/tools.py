@@ -5,10 +5,9 @@ import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from ..errors import FirstbyteError
+from ..errors import FirstbyteError, about
 
 
 @dataclass(frozen=True)
@@ -33,30 +32,20 @@ class Tool:
 
     @property
     def version(self) -> str:
-        return _version(self.command)
+        return self("--version").decode(errors="replace").partition("\n")[0].strip()
 
     def __call__(self, *arguments: str | Path, cwd: Path | None = None) -> bytes:
         """Run it and return what it printed. Its errors reach the user as it worded them."""
-        return _run((*self.command, *map(str, arguments)), cwd)
+        command = [*self.command, *map(str, arguments)]
+        with about(command[0]):
+            done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            printed = (done.stderr or done.stdout).decode(errors="replace").rstrip()
+            raise FirstbyteError(f"{Path(command[0]).name} failed ({done.returncode}):\n{printed}")
+        return done.stdout
 
 
 CC = Tool("CC", "cc", "gcc")
 CXX = Tool("CXX", "c++", "g++")
 VERILATOR = Tool("VERILATOR", "verilator", "verilator")
 NODE = Tool("NODE", "node", "nodejs")
-
-
-@cache
-def _version(command: tuple[str, ...]) -> str:
-    return _run((*command, "--version"), None).decode(errors="replace").partition("\n")[0].strip()
-
-
-def _run(command: tuple[str, ...], cwd: Path | None) -> bytes:
-    try:
-        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError as error:
-        raise FirstbyteError(f"{command[0]} cannot be run: {error.strerror}.") from None
-    if done.returncode:
-        printed = (done.stderr or done.stdout).decode(errors="replace").rstrip()
-        raise FirstbyteError(f"{Path(command[0]).name} failed ({done.returncode}):\n{printed}")
-    return done.stdout

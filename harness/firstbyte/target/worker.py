@@ -105,8 +105,9 @@ class WorkerSession:
         return self._broken(reply) if reply else None
 
     def _broken(self, breakdown: Breakdown | None) -> Breakdown:
-        status = self._process.stop()
-        breakdown = breakdown or Breakdown("crashed", describe_exit(status))
+        """With no breakdown given, the worker has died."""
+        breakdown = breakdown or Breakdown("crashed", describe_exit(self._process.wait()))
+        self._process.stop()
         return replace(breakdown, output=self._process.output)
 
 

@@ -72,8 +72,8 @@ class _Step:
 
 class _Interpreter:
     def __init__(self, path: Path, job: Job) -> None:
-        self._ffi = declarations()
-        self._library = cast(Any, self._ffi.dlopen(str(path)))
+        self._ffi = cast(Any, declarations())
+        self._library = self._ffi.dlopen(str(path))
         self._steps = [_Step(self._ffi, self._library, layer) for layer in job.layers]
         self._logits = next((s for s in self._steps if s.name == job.model.outputs[0]), None)
         self._has_bench = hasattr(self._library, "fb_bench_power_on")

@@ -1,5 +1,6 @@
 """Verilating a design, and compiling it with its C++ test bench, through the cache."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,16 +15,18 @@ _FLAGS = ("-std=c++17", "-fvisibility-inlines-hidden")
 
 def verilate(top: str, sources: Sequence[Path], bench: Path, include: Sequence[Path]) -> list[Path]:
     """The object files of the simulation. The bench includes "V<top>.h"."""
-    files = [source.absolute() for source in sources]
+    # Verilator cuts a path at its first space when it reports an error, so keep paths short.
+    home = Path(os.path.commonpath([source.absolute().parent for source in sources]))
+    files = [source.absolute().relative_to(home) for source in sources]
     runtime = Path(VERILATOR("--getenv", "VERILATOR_ROOT").decode().strip(), "include")
     search = [f"-I{folder.absolute()}" for folder in (runtime, runtime / "vltstd", *include)]
 
     def translate(folder: Path) -> None:
-        VERILATOR("--cc", *_OPTIONS, "--top-module", top, "--Mdir", ".", *files, cwd=folder)
+        VERILATOR("--cc", *_OPTIONS, "--top-module", top, "--Mdir", folder, *files, cwd=home)
 
     def design() -> Iterator[object]:
         yield from (VERILATOR.command, VERILATOR.version, _OPTIONS, top)
-        yield VERILATOR("-E", "-P", *files)
+        yield VERILATOR("-E", "-P", *files, cwd=home)
 
     translated = cached(f"verilated-{top}", design, translate)
     search.append(f"-I{translated}")

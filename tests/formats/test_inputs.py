@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import firstbyte
+from firstbyte import FirstbyteError
+from firstbyte.formats.inputs import from_seed, open_inputs
+from networks import tiny
+
+MODEL = tiny()
+CODES = firstbyte.load_inputs(MODEL, random=11)["input"]
+
+
+def read(source):
+    return firstbyte.load_inputs(MODEL, source)["input"]
+
+
+@pytest.mark.parametrize(
+    "array",
+    [CODES, CODES.reshape(11, -1), CODES.astype(">i4"), np.asfortranarray(CODES), CODES[:, None]],
+)
+def test_arrays_and_npy_files_give_the_same_codes(array, tmp_path):
+    np.save(tmp_path / "x.npy", array)
+    for source in array, array.tolist(), {"input": array}, tmp_path / "x.npy":
+        np.testing.assert_array_equal(read(source), CODES, strict=True)
+
+
+def test_one_input_needs_no_batch_axis():
+    np.testing.assert_array_equal(read(CODES[3]), CODES[3:4])
+
+
+def test_a_bin_file_holds_inputs_back_to_back(tmp_path):
+    CODES.tofile(tmp_path / "all.bin")
+    inputs = open_inputs(MODEL, tmp_path / "all.bin")
+    np.testing.assert_array_equal(inputs.read(4, 11)["input"], CODES[4:])
+
+
+def test_a_folder_is_read_in_natural_order_and_any_letter_case(tmp_path):
+    for number, codes in enumerate(CODES):
+        codes.tofile(tmp_path / f"case{number}.{'BIN' if number % 2 else 'bin'}")
+    (tmp_path / "._case0.bin").write_text("left by macOS")
+    np.testing.assert_array_equal(read(tmp_path), CODES)
+    assert open_inputs(MODEL, tmp_path).name(10) == "case10"
+
+
+def test_random_inputs_depend_on_the_seed_and_not_on_the_batch():
+    np.testing.assert_array_equal(from_seed(MODEL, 99, 0).read(5, 7)["input"], CODES[5:7])
+    assert (from_seed(MODEL, 11, 1).read(0, 11)["input"] != CODES).any()
+    assert (CODES.min(), CODES.max()) == (-128, 127)
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (CODES.view(np.uint8), "is uint8, but input takes int8 codes"),
+        (CODES / 255, "is float64"),
+        (CODES.astype(int) + 128, "run from 0 to 255"),
+        (CODES.transpose(0, 3, 1, 2), "is 11×2×4×6, but input takes N×4×6×2"),
+        (CODES[:0], "no inputs"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(array, message, tmp_path):
+    np.save(tmp_path / "x.npy", array)
+    with pytest.raises(FirstbyteError, match=message):
+        read(array)
+    with pytest.raises(FirstbyteError, match=rf"x\.npy.*{message}|{message}.*x\.npy"):
+        read(tmp_path / "x.npy")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("x.bin", b"", "no inputs in .*x.bin"),
+        ("x.bin", bytes(50), "x.bin holds 50 bytes, which is no whole number of inputs of 48"),
+        ("x.npy", b"", "x.npy: not a whole .npy file"),
+        ("x.npy", b"1,2,3,4,5,6,7,8", "x.npy: not a whole .npy file"),
+        ("x.npy", b"\x93NUMPY\x01\x00\x04\x00{'a(", "x.npy: not a whole .npy file"),
+        ("x.png", b"", "x.png: inputs are read from"),
+    ],
+)
+def test_a_wrong_file_is_refused_by_name(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(FirstbyteError, match=message):
+        read(tmp_path / name)

@@ -1,0 +1,130 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import firstbyte
+from firstbyte import FirstbyteError
+from networks import batched, edited, pair, tiny
+
+
+def check(target, **options):
+    return firstbyte.check(tiny(), targets=["ref", target, edited("sound")], random=6, **options)
+
+
+def at_pool_of_input_4(action):
+    def edit(case, layer, codes):
+        if (case, layer) == ("random_004", "pool"):
+            print("last words")
+            action()
+
+    return edited("x", edit, foreign=True)
+
+
+@pytest.mark.parametrize(
+    ("action", "kind", "detail"),
+    [
+        (lambda: os.kill(os.getpid(), signal.SIGSEGV), "crashed", "signal 11"),
+        (lambda: sys.exit(0), "crashed", "it exited with status 0"),
+        (lambda: 1 / 0, "crashed", "ZeroDivisionError: division by zero ("),
+        (lambda: time.sleep(600), "hung", "no progress for 2 s"),
+    ],
+)
+def test_a_breakdown_is_a_finding_and_the_others_finish(action, kind, detail):
+    result = check(at_pool_of_input_4(action), timeout=2)
+    failure = result.targets[1].failure
+    assert (result.verdict, result.suspects) == ("failed", ["x"])
+    assert (failure.kind, failure.input, failure.last_layer) == (kind, "random_004", "conv")
+    assert failure.detail.startswith(detail)
+    assert failure.output == "last words"
+    assert [layer.inputs_compared for layer in pair(result, "ref", "x").layers] == [5, 4, 4, 4]
+    assert pair(result, "ref", "sound").verdict == "equal"
+
+
+def test_the_input_is_found_when_a_whole_batch_crashes():
+    result = check(batched("x", lambda batch: "random_003" in batch.names and os._exit(9)))
+    assert result.targets[1].failure.input == "random_003"
+    assert pair(result, "ref", "x").layers[0].inputs_compared == 3
+
+
+def test_a_crash_that_only_a_batch_causes_is_still_a_failure():
+    result = check(batched("x", lambda batch: len(batch) > 1 and os._exit(9)))
+    assert result.verdict == "failed"
+    assert "on a batch of 6 inputs but on none of them alone" in result.targets[1].failure.detail
+
+
+def test_slow_is_not_hung():
+    assert check(edited("x", lambda *_: time.sleep(0.15), foreign=True), timeout=2)
+    assert check(batched("x", lambda batch: len(batch) > 1 and time.sleep(600)), timeout=2)
+
+
+def test_a_target_may_flood_its_output_and_read_its_input():
+    assert check(batched("x", lambda _: print("x" * 5_000_000, sys.stdin.read())))
+
+
+def test_a_target_that_cannot_be_copied_is_an_error():
+    with pytest.raises(FirstbyteError, match=r"x: It cannot be copied .*\n.*in load"):
+        check(edited("x", foreign=True, lock=threading.Lock()))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("nope", 0, "no layer 'nope'"),
+        ("logits", np.zeros(4, np.int8), "recorded as 4, but it is 6×4"),
+        ("pool", np.zeros((6, 3, 2, 3), np.int8), "recorded as 6×3×2×3, but it is 6×2×3×3"),
+        ("logits", np.full((6, 4), 128), "not all int8 codes"),
+        ("logits", np.zeros((6, 4)), "float64 values"),
+    ],
+)
+def test_a_record_is_never_cast_or_broadcast_into_shape(name, values, message):
+    target = edited("x", load=lambda job: lambda batch, trace: trace.record(name, values))
+    with pytest.raises(FirstbyteError, match=message):
+        check(target)
+
+
+SPINNER = """
+import os, pathlib, firstbyte
+class Spinner(firstbyte.Target):
+    name = "spinner"
+    def load(self, job):
+        pathlib.Path("pid.tmp").write_text(str(os.getpid()))
+        os.rename("pid.tmp", "pid")
+        while True: pass
+try:
+    firstbyte.check("mnist_cnn", targets=[Spinner()])
+except firstbyte.Interrupted as interruption:
+    print(interruption.result.verdict)
+"""
+
+
+def eventually(condition):
+    return any(condition() or time.sleep(0.05) for _ in range(600))
+
+
+def has_ended(pid):
+    try:
+        return ") Z " in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return True
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(("how", "said"), [(signal.SIGINT, "incomplete\n"), (signal.SIGKILL, "")])
+def test_no_worker_outlives_the_harness(tmp_path, how, said):
+    script = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler){SPINNER}"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+    ) as harness:
+        assert eventually((tmp_path / "pid").exists)
+        worker = (tmp_path / "pid").read_text()
+        assert not has_ended(worker)
+        harness.send_signal(how)
+        assert harness.communicate(timeout=20)[0] == said
+    assert eventually(lambda: has_ended(worker))

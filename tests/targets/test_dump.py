@@ -1,0 +1,99 @@
+import shutil
+
+import pytest
+
+import firstbyte
+from firstbyte import FirstbyteError
+from networks import tiny
+
+
+@pytest.fixture
+def dump(tmp_path):
+    firstbyte.golden(tiny(), tmp_path / "board@2: é", random=3)
+    return tmp_path / "board@2: é"
+
+
+def check(dump, **options):
+    return firstbyte.check(tiny(), targets=["ref", f"dump:{dump}"], **options)
+
+
+def test_a_dump_brings_its_own_inputs(dump):
+    result = check(dump)
+    assert (result.verdict, result.inputs, result.pairs[0].not_compared) == ("equal", 3, [])
+
+
+def test_one_wrong_byte_is_found(dump):
+    path = dump / "random_002" / "pool.bin"
+    data = bytearray(path.read_bytes())
+    data[17] ^= 0x80
+    path.write_bytes(data)
+    result = check(dump)
+    first = result.pairs[0].first
+    assert result.suspects == [f"dump:{dump}"]
+    assert (first.input, first.layer, first.offset) == ("random_002", "pool", 17)
+
+
+@pytest.mark.parametrize("name", ["pool.bin", "class.txt"])
+def test_a_missing_file_is_no_pass_unless_declared(dump, name):
+    (dump / "random_001" / name).unlink()
+    assert check(dump).verdict == "incomplete"
+    assert check(dump, layers="conv")
+
+
+def test_a_missing_case_is_no_pass(dump):
+    shutil.rmtree(dump / "random_001")
+    assert check(dump, random=3).verdict == "incomplete"
+
+
+def test_a_case_that_only_one_of_two_dumps_holds_is_no_pass(dump, tmp_path):
+    other = shutil.copytree(dump, tmp_path / "other")
+    (other / "random_002").rename(other / "extra")
+    assert (
+        firstbyte.check(tiny(), targets=[f"dump:{dump}", f"dump:{other}"]).verdict == "incomplete"
+    )
+
+
+def test_other_inputs_are_an_error_not_an_accusation(dump):
+    with pytest.raises(FirstbyteError, match=r"random_000/input\.bin is not this run's input"):
+        check(dump, random=3, seed=1)
+
+
+def test_inputs_may_lie_beside_the_dump(dump, tmp_path):
+    for case in dump.iterdir():
+        (case / "input.bin").rename(tmp_path / f"{case.name}.bin")
+    assert check(dump, inputs=tmp_path)
+    with pytest.raises(FirstbyteError, match=r"random_000 holds no input\.bin.*--inputs"):
+        check(dump)
+
+
+def test_a_cut_file_is_named(dump):
+    (dump / "random_001" / "conv.bin").write_bytes(bytes(70))
+    with pytest.raises(FirstbyteError) as caught:
+        check(dump)
+    assert str(caught.value) == (
+        f"dump: {dump}/random_001/conv.bin holds 70 bytes, but conv has 72 (4×6×3 int8).\n"
+        "Is the file cut short?"
+    )
+
+
+def test_files_as_a_board_or_windows_writes_them(dump):
+    for path in list(dump.glob("*/*")):
+        if path.suffix == ".txt":
+            path.write_bytes(b"\xef\xbb\xbf\r\n " + path.read_bytes().strip() + b"\r\n\r\n")
+        path.rename(path.with_name(path.name.upper()))
+    assert check(dump).pairs[0].not_compared == []
+
+
+@pytest.mark.parametrize("text", ["", "class 3", "1 2", "3.0", "9" * 20])
+def test_a_class_file_that_is_no_number_is_named(dump, text):
+    (dump / "random_000" / "class.txt").write_text(text)
+    with pytest.raises(FirstbyteError, match=r"class\.txt: expected the class as one whole number"):
+        check(dump)
+
+
+def test_a_folder_that_is_no_dump_is_an_error(dump):
+    for folder, message in (dump / "x", "No such file"), (dump / "random_000", "holds no cases"):
+        with pytest.raises(FirstbyteError, match=message):
+            check(folder)
+    with pytest.raises(FirstbyteError, match="Name the dump's folder"):
+        check("")
