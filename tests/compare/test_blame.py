@@ -83,7 +83,7 @@ def test_targets_that_agree_but_are_both_wrong_are_pointed_out():
 
 
 def test_a_different_arithmetic_is_nobodys_fault(monkeypatch):
-    rules = dict.fromkeys(["conv", "dense"], lambda sums, _: np.zeros(sums.shape, np.int8))
+    rules = dict.fromkeys(["conv", "dense"], lambda _: lambda sums: np.zeros(sums.shape, np.int8))
     monkeypatch.setitem(ARITHMETICS, "zero", Arithmetic("zero", rules))
     result = check("ref", "ref@zero")
     assert (result.verdict, result.suspects) == ("diverged", [])

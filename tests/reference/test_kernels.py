@@ -55,9 +55,9 @@ def test_wrong_ports_differ_on_the_published_number_of_accumulators(name, ties_t
     assert differences(np.trunc(wide + np.copysign(0.5, wide))) == float64
 
 
-@pytest.mark.parametrize("depth", [518, 519, 521, 5001, 70_001])
+@pytest.mark.parametrize("depth", [517, 1031, 1033, 1043, 5001, 140_001])
 def test_sums_stay_exact_on_both_sides_of_float32s_reach(depth):
-    """255 × 127 × 518 is just under 2**24, and the last depth wraps at 32 bits."""
+    """128 × 127 × 1032 is just under 2**24, and the last depth wraps at 32 bits."""
     bias = (7 - 255 * 127 * depth + 2**31) % 2**32 - 2**31
     model = (
         firstbyte.Builder()

@@ -16,7 +16,7 @@ from .entrants import Entrant
 from .plan import Plan
 from .result import Failure
 
-CHUNK_BYTES, CHUNK_INPUTS = 2 << 20, 64
+CHUNK_BYTES, CHUNK_INPUTS = 4 << 20, 64
 
 
 @dataclass(frozen=True)

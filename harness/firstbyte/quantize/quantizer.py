@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import FirstbyteError
 from ..model import Array, Builder, Model, Tensor, format_shape
 from ..model.builder import Padding, Size, window_on
-from ..reference.windows import largest, slide
+from ..reference.windows import largest, pad, slide
 from .scales import activation_scale, quantize_parameters
 
 
@@ -50,7 +50,7 @@ class Quantizer:
             raise _misfit(name, filters, "output, row, column, input", image)
         window = window_on(image, filters.shape[1:3], stride, dilation, padding)
         window.positions(image)  # refuses a window that does not fit
-        patches = slide(self._activations[image.name], window, 0)
+        patches = slide(pad(self._activations[image.name], window, 0), window)
         sums = np.stack([np.tensordot(each, filters.transpose(1, 2, 3, 0), 3) for each in patches])
         add = partial(self._builder.conv, stride=stride, dilation=dilation, padding=padding)
         return self._add(add, name, image, filters, bias, sums, relu)

@@ -7,36 +7,34 @@ from ..model.tensor import code_range
 
 
 class Accumulator:
-    """bias + Σ (x − zero point) × weight, wrapping at 32 bits."""
+    """bias + Σ (x − zero point) × weight, wrapping at 32 bits.
+
+    It is computed as Σ x × weight + offset, where offset = bias − zero point × Σ weight.
+    """
 
     def __init__(self, layer: Weighted) -> None:
+        (source,) = layer.inputs
         matrix = layer.weights.reshape(len(layer.weights), -1)
-        self._zero_point = layer.inputs[0].zero_point
-        self._bias = layer.bias
+        offsets = layer.bias - source.zero_point * matrix.sum(axis=1, dtype=np.int64)
 
-        # BLAS may add the products in any order, so every partial sum must be exact. None is
-        # further from 0 than the sum of all products that can be positive, or negative.
-        low, high = (code - self._zero_point for code in code_range(layer.inputs[0].dtype))
-        positive = matrix.clip(min=0).sum(axis=1, dtype=np.int64)
-        negative = matrix.clip(max=0).sum(axis=1, dtype=np.int64)
-        reach = np.maximum(high * positive + low * negative, -low * positive - high * negative)
+        # BLAS may add the products in any order, so every partial sum must be exact. float32
+        # holds the integers up to 2**24. float64 always serves: a tensor has at most 2**26
+        # values, and a product is at most 2**15 × 2**7.
+        largest_code = max(map(abs, code_range(source.dtype)))
+        reach = largest_code * np.abs(matrix, dtype=np.int16).sum(axis=1, dtype=np.int64)
+        self.dtype: type = np.float32 if reach.max() <= 2**24 else np.float64
+        self._weights: Array = matrix.astype(self.dtype).T
 
-        # float64 always serves: the largest tensor has 2**26 taps, each under 2**16 × 2**7.
-        self._float = np.float32 if reach.max() <= 2**24 else np.float64
-        self._bias_fits = (reach + np.abs(self._bias, dtype=np.int64)).max() <= 2**24
-        self._weights = np.ascontiguousarray(matrix.T, self._float)
+        stays_float = (reach + np.abs(offsets)).max() <= 2**24
+        offsets = offsets.astype(np.float32 if stays_float else np.int32)
+        # One for each output, since numpy is slow to broadcast along a short axis.
+        self._offsets = np.tile(offsets, layer.output.size // len(offsets))
 
-    def centre(self, codes: Array) -> Array:
-        """Subtract the input's zero point."""
-        centred: Array = codes.astype(self._float)
-        centred -= self._zero_point
-        return centred
-
-    def __call__(self, centred: Array) -> Array:
-        """One row of accumulators for each patch in `centred`."""
-        sums: Array = centred.reshape(-1, len(self._weights)) @ self._weights
-        if self._bias_fits:
-            sums += self._bias.astype(np.float32)
-            return sums
-        wrapped: Array = (sums.astype(np.int64) + self._bias).astype(np.int32)
-        return wrapped
+    def __call__(self, patches: Array) -> Array:
+        """A row of accumulators for each row of codes, over a whole number of inputs."""
+        sums: Array = patches.astype(self.dtype, copy=False) @ self._weights
+        if self._offsets.dtype == np.int32:
+            sums = sums.astype(np.int64).astype(np.int32)
+        by_input = sums.reshape(-1, self._offsets.size)
+        by_input += self._offsets
+        return by_input.reshape(sums.shape)

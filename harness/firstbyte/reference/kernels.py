@@ -8,11 +8,11 @@ import numpy as np
 from ..model import Array, Conv, Dense, Layer, MaxPool
 from .accumulate import Accumulator
 from .arithmetic import Arithmetic
-from .windows import largest, slide
+from .windows import im2col, largest, pad, slide
 
 Kernel = Callable[..., Array]
 
-_BLOCK = 1 << 17
+_BLOCK = 1 << 19
 """Values to work on at once, so that a convolution's patches and sums stay in cache."""
 
 
@@ -24,17 +24,17 @@ def prepare(layer: Layer, arithmetic: Arithmetic) -> Kernel:
 
 @prepare.register
 def _conv(layer: Conv, arithmetic: Arithmetic) -> Kernel:
-    accumulate, requantize = Accumulator(layer), arithmetic.rules[layer.op]
+    accumulate, requantize = Accumulator(layer), arithmetic.rules[layer.op](layer)
     rows, columns, channels = layer.output.shape
     step = max(1, _BLOCK // (rows * columns * (layer.weights[0].size + channels)))
 
     def conv(images: Array) -> Array:
         output = np.empty((len(images), rows, columns, channels), layer.output.dtype)
+        padded = pad(images, layer.window, layer.inputs[0].zero_point)
+        windows = slide(padded.astype(accumulate.dtype), layer.window)
         for start in range(0, len(images), step):
-            block = slice(start, start + step)
-            # Padding with 0 after centring is padding with the zero point.
-            patches = slide(accumulate.centre(images[block]), layer.window, 0)
-            output[block] = requantize(accumulate(patches), layer).reshape(output[block].shape)
+            codes = requantize(accumulate(im2col(windows[start : start + step])))
+            output[start : start + step] = codes.reshape(-1, rows, columns, channels)
         return output
 
     return conv
@@ -42,8 +42,8 @@ def _conv(layer: Conv, arithmetic: Arithmetic) -> Kernel:
 
 @prepare.register
 def _dense(layer: Dense, arithmetic: Arithmetic) -> Kernel:
-    accumulate, requantize = Accumulator(layer), arithmetic.rules[layer.op]
-    return lambda vectors: requantize(accumulate(accumulate.centre(vectors)), layer)
+    accumulate, requantize = Accumulator(layer), arithmetic.rules[layer.op](layer)
+    return lambda batch: requantize(accumulate(batch.reshape(len(batch), -1)))
 
 
 @prepare.register

@@ -6,24 +6,32 @@ import numpy as np
 
 from ..model import Array, Weighted
 
-Rule = Callable[[Array, Weighted], Array]
-"""Takes accumulators, channels last, and may overwrite them. They are int32 values, held as
-int32 or, exactly, as float32. Gives the layer's output codes."""
+Requantize = Callable[[Array], Array]
+"""From accumulators, channels last, to codes. It may overwrite them. They are int32 values, held
+as int32 or, exactly, as float32."""
+
+Rule = Callable[[Weighted], Requantize]
+
+_HALF = np.float32(0.5)
 
 
-def float32_ties_away(accumulators: Array, layer: Weighted) -> Array:
-    """Scale in float32, add ±0.5, truncate, add the zero point, clamp."""
+def float32_ties_away(layer: Weighted) -> Requantize:
+    """Scale in float32, add ±0.5, truncate, add the output zero point, clamp."""
     output = layer.output
     multipliers = np.float32(layer.inputs[0].scale) * layer.weight_scales / np.float32(output.scale)
-    low, high = (code - output.zero_point for code in layer.clamp)
+    low, high = (np.float32(code - output.zero_point) for code in layer.clamp)
+    narrowest = np.result_type(np.min_scalar_type(int(low)), np.min_scalar_type(int(high)))
 
-    v = accumulators.astype(np.float32, copy=False)
-    with np.errstate(over="ignore"):  # infinity saturates like any large value
+    @np.errstate(over="ignore")  # infinity saturates like any large value
+    def requantize(accumulators: Array) -> Array:
+        v = accumulators.astype(np.float32, copy=False)
         v *= multipliers
-    # Under a ReLU every negative value clamps, so its sign can be ignored.
-    v += np.float32(0.5) if low >= 0 else np.copysign(np.float32(0.5), v)
-    # The bounds are whole, so clamping first changes nothing and keeps the cast in range.
-    v.clip(low, high, out=v)
-    codes: Array = v.astype(np.int32).astype(output.dtype)
-    codes += output.zero_point  # wraps back into range wherever the narrowing wrapped out of it
-    return codes
+        # Under a ReLU every negative value clamps, so its sign can be ignored.
+        v += _HALF if low >= 0 else np.copysign(_HALF, v)
+        # The bounds are whole, so clamping first changes nothing, and keeps truncation in range.
+        v.clip(low, high, out=v)
+        codes: Array = v.astype(narrowest).astype(output.dtype, copy=False)
+        codes += output.zero_point  # wraps back wherever the second cast wrapped
+        return codes
+
+    return requantize
