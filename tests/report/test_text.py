@@ -76,5 +76,5 @@ def test_a_long_run_shows_progress_and_each_divergence_once(monkeypatch, capsys)
             tiny(), targets=[edited("x", flip((0, "pool", 0)))], random=200, progress=show
         )
     printed = capsys.readouterr().err
-    assert "64/200" in printed
+    assert "64 of 200 inputs" in printed
     assert printed.count("so far: ref and x first differ at random_000, pool, byte 0") == 1

@@ -62,6 +62,7 @@ def test_inputs_may_lie_beside_the_dump(dump, tmp_path):
     for case in dump.iterdir():
         (case / "input.bin").rename(tmp_path / f"{case.name}.bin")
     assert check(dump, inputs=tmp_path)
+    assert "unless it ran other inputs" in check(dump, random=3, seed=1).targets[1].blame.part
     with pytest.raises(FirstbyteError, match=r"random_000 holds no input\.bin.*--inputs"):
         check(dump)
 

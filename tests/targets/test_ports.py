@@ -1,23 +1,27 @@
 """Every built-in target against the reference, where ports tend to break."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 
 import firstbyte
+from firstbyte_targets.js import PORT
 from networks import ALL, PUBLISHED, layer_farms, staircase, tiny
 
 
-def assert_all_agree(model, inputs=None, **options):
-    result = firstbyte.check(model, inputs, targets=ALL, **options)
-    assert result, firstbyte.to_text(result)
-    return result
+@pytest.fixture(scope="module")
+def agree(firstbyte_check):
+    """On all five, or on those of --targets."""
+    return partial(firstbyte_check, targets=ALL)
 
 
 @settings(max_examples=5, phases=[Phase.generate])
-@given(layer_farms(150))
-def test_any_shape(model):
-    assert_all_agree(model, random=2, seed=model.nbytes)
+@given(model=layer_farms(150))
+def test_any_shape(agree, model):
+    agree(model, random=2, seed=model.nbytes)
     outputs = firstbyte.run(model, random=2)
     weighted = [layer for layer in model.layers if layer.macs]
     inside = [~np.isin(outputs[layer.name], layer.clamp).ravel() for layer in weighted]
@@ -25,23 +29,23 @@ def test_any_shape(model):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_both_sides_of_every_step_at_the_published_scales(name):
+def test_both_sides_of_every_step_at_the_published_scales(agree, name):
     *scales, zero_point, relu = PUBLISHED[name]
     ratio = scales[0] * scales[1] / scales[2]
     edges = np.round((np.arange(-256, 256) + 0.5) / ratio).astype(int)
     accumulators = (edges[:, None] + np.arange(-2, 3)).ravel()
-    assert_all_agree(staircase(*scales, accumulators, zero_point, relu), [0])
+    agree(staircase(*scales, accumulators, zero_point, relu), [0])
 
 
 @pytest.mark.parametrize(
     "scales",
     [(1, 1, 4), (1e30, 1e8, 1), (1e-30, 1e-12, 1e-38), (1e-30, 1e-30, 1), (1, 0.49999997, 1)],
 )
-def test_ties_and_extreme_ratios(scales):
-    assert_all_agree(staircase(*scales, [*range(-11, 12), 2**31 - 1, -(2**31)], zero_point=9), [0])
+def test_ties_and_extreme_ratios(agree, scales):
+    agree(staircase(*scales, [*range(-11, 12), 2**31 - 1, -(2**31)], zero_point=9), [0])
 
 
-def test_deep_sums_that_cross_every_buffer_and_wrap():
+def test_deep_sums_that_cross_every_buffer_and_wrap(agree):
     builder, inputs = firstbyte.Builder(), {}
     for depth in 1023, 1024, 1025, 32_768, 32_769, 70_001:
         weights = np.array([[127], [-128], [-128]]).repeat(depth, axis=1)
@@ -50,12 +54,13 @@ def test_deep_sums_that_cross_every_buffer_and_wrap():
         builder.dense(f"y{depth}", weights, bias, weight_scale=1, scale=1)
         inputs[f"x{depth}"] = np.full(depth, 127)
     model = builder.build()
-    assert_all_agree(model, inputs)
+    agree(model, inputs)
     assert {tuple(codes[0]) for codes in firstbyte.run(model, inputs).values()} == {(0, 1, 2)}
 
 
 def test_a_16_bit_layer_is_declined_and_said_to_be():
-    result = assert_all_agree(tiny("int16"), random=2)
+    result = firstbyte.check(tiny("int16"), targets=ALL, random=2)
+    assert result
     gaps = {
         (gap.target, gap.layer, gap.reason) for pair in result.pairs for gap in pair.not_compared
     }
@@ -63,9 +68,16 @@ def test_a_16_bit_layer_is_declined_and_said_to_be():
 
 
 def test_the_result_says_what_ran_in_hardware_and_for_how_long():
-    targets = {target.name: target for target in assert_all_agree("fashion_cnn", random=1).targets}
+    result = firstbyte.check("fashion_cnn", targets=ALL, random=1)
+    targets = {target.name: target for target in result.targets}
     on_the_array = ["conv1", "conv2", "dense1", "logits"]
     assert targets["rtl"].hardware_layers == list(targets["rtl"].cycles) == on_the_array
     assert 66_000 < sum(targets["rtl"].cycles.values()) <= 250_000
     assert (targets["driver"].hardware_layers, targets["driver"].cycles) == (on_the_array, {})
     assert targets["c"].hardware_layers == []
+
+
+def test_the_js_port_needs_nothing_that_a_browser_lacks():
+    text = "".join(module.read_text() for module in PORT.glob("*.mjs"))
+    assert {source[:2] for source in re.findall(r'(?:from |import\()"(.*?)"', text)} == {"./"}
+    assert not re.search(r"\b(process\.|Buffer\b|require\()", text)

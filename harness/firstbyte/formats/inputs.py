@@ -35,9 +35,9 @@ def open_inputs(model: Model, source: InputSource) -> Inputs:
     if not isinstance(source, str | os.PathLike):
         return _from_arrays(model, source)
     path = Path(source)
-    if path.is_dir() and not _bin_files(path):
-        return from_cases(model, path)
     if path.is_dir():
+        if any(golden.Case(case).path(model.inputs[0]) for case in golden.cases(path)):
+            return from_cases(model, path)
         return _from_bin_files(_only_input(model), path)
     with about(path):
         size = path.stat().st_size
@@ -143,16 +143,12 @@ def _from_bin(tensor: Tensor, path: Path, size: int) -> Inputs:
 
 
 def _from_bin_files(tensor: Tensor, folder: Path) -> Inputs:
-    files = _bin_files(folder)
+    files = [path for path in raw.listing(folder) if path.suffix.lower() == ".bin"]
 
     def read(start: int, stop: int) -> dict[str, Array]:
         return {tensor.name: np.stack([raw.read(file, tensor) for file in files[start:stop]])}
 
     return Inputs(str(folder), len(files), read, lambda index: files[index].stem)
-
-
-def _bin_files(folder: Path) -> list[Path]:
-    return [path for path in raw.listing(folder) if path.suffix.lower() == ".bin"]
 
 
 def _only_input(model: Model) -> Tensor:

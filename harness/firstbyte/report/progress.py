@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from ..compare import Result
+from .text import telling_pairs
 from .words import place
 
-QUIET_SECONDS = 1.0
+QUIET_SECONDS, LOG_SECONDS = 1.0, 10.0
 
 
 class Progress:
-    """A bar, and each finding as it is met. A run that ends within a second shows neither."""
+    """A bar, or a line now and then in a log, and each finding as it is met."""
 
     def __init__(self) -> None:
         self._start = time.monotonic()
+        self._logged = self._start - LOG_SECONDS
         self._bar: Any = None
         self._told: set[str] = set()
 
@@ -25,8 +27,6 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
-            if not sys.stderr.isatty():
-                print(file=sys.stderr)
 
     def __call__(self, result: Result) -> None:
         if self.advance(result.inputs_run, result.inputs):
@@ -36,17 +36,19 @@ class Progress:
                     self._bar.write(line, file=sys.stderr)
 
     def advance(self, done: int, total: int) -> bool:
-        """Returns whether the run is a long one, with more to come."""
-        if done == total or time.monotonic() - self._start < QUIET_SECONDS:
+        """Returns whether the run is a long one, with more to come. A short one shows nothing."""
+        now = time.monotonic()
+        if done == total or now - self._start < QUIET_SECONDS:
             return False
         if self._bar is None:
             from tqdm import tqdm  # a short run need not pay for this import
 
-            interval = 0.2 if sys.stderr.isatty() else 10  # a log needs few updates
-            self._bar = tqdm(
-                total=total, initial=done, unit=" inputs", leave=False, mininterval=interval
-            )
-        self._bar.update(done - self._bar.n)
+            self._bar = tqdm(total=total, initial=done, unit=" inputs", leave=False, disable=None)
+        if not self._bar.disable:
+            self._bar.update(done - self._bar.n)
+        elif now - self._logged >= LOG_SECONDS:
+            self._logged = now
+            print(f"{done:,} of {total:,} inputs", file=sys.stderr)
         return True
 
 
@@ -54,7 +56,6 @@ def _findings(result: Result) -> Iterator[str]:
     for target in result.targets:
         if target.failure:
             yield target.failure.sentence(target.name)
-    diverged = [(pair, pair.first) for pair in result.pairs if pair.first]
-    for suspect in result.suspects or [pair.b for pair, _ in diverged[:1]]:
-        for pair, first in [each for each in diverged if suspect in (each[0].a, each[0].b)][:1]:
-            yield f"so far: {pair.a} and {pair.b} first differ at {place(first)}"
+    for pair in telling_pairs(result, result.pairs):
+        assert pair.first
+        yield f"so far: {pair.a} and {pair.b} first differ at {place(pair.first)}"

@@ -75,8 +75,8 @@ def _failures(targets: Sequence[TargetReport]) -> Iterator[Section]:
             yield "failure", [*target.failure.sentence(target.name).splitlines(), *printed]
 
 
-def _divergences(result: Result, pairs: Sequence[Pair]) -> Iterator[Section]:
-    """In full for each suspect, against a sound target where there is one."""
+def telling_pairs(result: Result, pairs: Sequence[Pair]) -> list[Pair]:
+    """The diverged pairs worth spelling out: each suspect's, with a sound target if possible."""
     diverged = [pair for pair in pairs if pair.first]
     strayed = {target.name for target in result.targets if target.leaves_reference_at}
     diverged.sort(key=lambda pair: {pair.a, pair.b} <= strayed)
@@ -85,7 +85,11 @@ def _divergences(result: Result, pairs: Sequence[Pair]) -> Iterator[Section]:
         for name in result.suspects
         for pair in [each for each in diverged if name in (each.a, each.b)][:1]
     }
-    for pair in chosen.values() or diverged[:1]:
+    return list(chosen.values()) or diverged[:1]
+
+
+def _divergences(result: Result, pairs: Sequence[Pair]) -> Iterator[Section]:
+    for pair in telling_pairs(result, pairs):
         first, *later = (layer for layer in pair.layers if layer.first)
         yield "first divergence", [*_detail(pair, first), *_caveat(pair, first)]
         if result.isolate:

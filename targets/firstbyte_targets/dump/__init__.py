@@ -7,7 +7,7 @@ import numpy as np
 from firstbyte.errors import FirstbyteError
 from firstbyte.formats import golden
 from firstbyte.formats.inputs import Inputs, from_cases
-from firstbyte.model import CLASS, Model
+from firstbyte.model import CLASS, Array, Model, Tensor
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 
 
@@ -36,15 +36,7 @@ class Dump(Target):
                 case = golden.Case(folders[name])
                 trace.begin(index)
                 for tensor in job.model.inputs:
-                    codes = case.read(tensor)
-                    if codes is not None and not np.array_equal(
-                        codes, batch.given[tensor.name][index]
-                    ):
-                        raise FirstbyteError(
-                            f"{case.path(tensor)} is not this run's input {name}, so its layers "
-                            "cannot be compared.\nLeave out --inputs and --random to use the "
-                            "dump's own inputs."
-                        )
+                    self._verify(case, tensor, batch.given[tensor.name][index])
                 for layer in job.layers:
                     if (codes := case.read(layer.output)) is not None:
                         trace.record(layer.name, codes)
@@ -52,6 +44,16 @@ class Dump(Target):
                     trace.record(CLASS, picked)
 
         return run
+
+    def _verify(self, case: golden.Case, tensor: Tensor, expected: Array) -> None:
+        codes = case.read(tensor)
+        if codes is None:
+            self.suspect = f"{Dump.suspect}, unless it ran other inputs, which they do not hold"
+        elif not np.array_equal(codes, expected):
+            raise FirstbyteError(
+                f"{case.path(tensor)} is not this run's input, so its layers cannot be compared.\n"
+                "Leave out --inputs and --random to use the dump's own inputs."
+            )
 
     def _cases(self) -> list[Path]:
         if self._folder is None:

@@ -27,9 +27,9 @@ class Accelerator(Firmware):
 
     def compile(self) -> Path:
         design = sorted(self.hdl.glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f))
-        objects = verilate(
+        simulation = verilate(
             "accelerator", design, Path(__file__).with_name("bench.cpp"), self.include
         )
         return shared_library(
-            self.name, self.sources("accelerator"), self.include, objects=objects, linker=CXX
+            self.name, self.sources("accelerator"), self.include, link=simulation, linker=CXX
         )

@@ -22,17 +22,17 @@ def shared_library(
     sources: Sequence[Path],
     include: Sequence[Path],
     *,
-    objects: Sequence[Path] = (),
+    link: Sequence[str] = (),
     linker: Tool = CC,
 ) -> Path:
-    """`objects` are linked in. They must come from the cache, so that their paths identify them."""
+    """Files in `link` must come from the cache, so that their paths identify their content."""
     flags = ["-std=c99", "-ffp-contract=off", *OPTIMISE, *shlex.split(os.environ.get("CFLAGS", ""))]
     search = [f"-I{folder.absolute()}" for folder in include]
     files = [source.absolute() for source in sources]
 
     def ingredients() -> Iterator[object]:
         yield from compiler_identity(CC, flags)
-        yield from (linker.command, tuple(objects))
+        yield from (linker.command, tuple(link))
         # Preprocessed text covers every header, wherever it lies.
         yield CC(*flags, *search, "-E", "-P", *files)
 
@@ -40,6 +40,6 @@ def shared_library(
         compiled = {file: folder / f"{number}.o" for number, file in enumerate(files)}
         for file, output in compiled.items():
             CC(*flags, *search, "-c", file, "-o", output)
-        linker(*flags, "-shared", *compiled.values(), *objects, "-pthread", "-o", folder / "lib.so")
+        linker(*flags, "-shared", *compiled.values(), *link, "-o", folder / "lib.so")
 
     return cached(name, ingredients, build) / "lib.so"
