@@ -53,6 +53,7 @@ def test_a_rung_that_was_not_run_is_not_cleared():
     result = check("ref", c, rtl)
     assert result.suspects == ["rtl"]
     assert result.targets[2].blame.untested == {"driver": "driver or tiling"}
+    assert "rtl: port, or else driver or tiling" in firstbyte.to_text(result)
     assert check("ref", *ladder(rtl=[POOL])).targets[3].blame.untested == {}
 
 
@@ -69,6 +70,19 @@ def test_a_failure_is_inherited_too():
     assert check("ref", edited("c", fail), edited("rtl", fail, builds_on="driver")).suspects == [
         "c"
     ]
+
+
+def test_a_lower_rungs_crash_does_not_hide_a_fault_that_it_was_seen_not_to_have():
+    def late(inner):
+        def edit(case, layer, codes):
+            if layer == "logits":
+                raise TargetFailure("no")
+            inner(case, layer, codes)
+
+        return edit
+
+    targets = edited("c", late(flip())), edited("driver", late(flip(CONV)), builds_on="c")
+    assert check("ref", *targets).suspects == ["c", "driver"]
 
 
 def test_the_reference_judges_even_when_it_was_not_asked_for():

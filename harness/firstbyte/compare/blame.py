@@ -1,9 +1,10 @@
 """Naming suspects by the ladder: the lowest rung that differs from the reference, never a vote."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from ..target import Target
 from .entrants import Entrant, rungs_below
 from .result import Blame, LayerComparison
 
@@ -21,44 +22,43 @@ class Record:
 
 
 def blame(entrant: Entrant, records: Mapping[Entrant, Record], isolate: bool) -> Blame | None:
-    """None if the target is sound, or if the rung below accounts for all that is wrong with it."""
+    """None if the target is sound, or if the rungs below account for all that is wrong with it."""
     own = records[entrant]
-    # Without isolation, whatever follows the first difference may only be its echo.
-    columns: list[int | None] = [*(own.differing if isolate else own.differing[:1])]
-    if own.failed:
-        columns.append(None)
+    peers = {e.target.name: r for e, r in records.items() if e.arithmetic == entrant.arithmetic}
+    below = [(rung, peers.get(rung.name)) for rung in rungs_below(entrant, records)]
 
-    guilty = {
-        c: rungs for c in columns if (rungs := _untested(entrant, c, records, isolate)) is not None
-    }
+    # Without isolation, whatever follows the first difference may only be its echo.
+    faults: list[int | None] = [*(own.differing if isolate else own.differing[:1])]
+    if own.failed:
+        faults.append(None)
+
+    guilty: dict[int | None, dict[str, str]] = {}
+    for fault in faults:
+        untested = {}
+        for rung, record in below:
+            finding = _finding(record, own, fault, isolate) if record else "untested"
+            if finding != "untested":
+                break
+            untested[rung.name] = rung.suspect
+        else:
+            finding = "sound"  # the reference
+        if finding == "sound":
+            guilty[fault] = untested
+
     if not guilty:
         return None
     layers = [own.layers[column].layer for column in guilty if column is not None]
-    untested = {rung.name: rung.suspect for rungs in guilty.values() for rung in rungs}
-    return Blame(entrant.target.suspect, layers, untested)
+    return Blame(entrant.target.suspect, layers, dict(ChainMap(*guilty.values())))
 
 
-def _untested(
-    entrant: Entrant, column: int | None, records: Mapping[Entrant, Record], isolate: bool
-) -> list[Target] | None:
-    """The rungs passed on the way down to one that is sound at a stage (None: at every stage).
-
-    None if the way ends at a faulty rung instead.
-    """
-    passed: list[Target] = []
-    for rung in rungs_below(entrant, records):
-        for other, record in records.items():
-            if (other.target.name, other.arithmetic) != (rung.name, entrant.arithmetic):
-                continue
-            if record.failed or any(
-                column is None or c == column or (c < column and not isolate)
-                for c in record.differing
-            ):
-                return None
-            if column is None or (
-                record.layers[column].inputs_compared
-                >= records[entrant].layers[column].inputs_compared
-            ):
-                return passed
-        passed.append(rung)
-    return passed
+def _finding(
+    lower: Record, upper: Record, column: int | None, isolate: bool
+) -> Literal["sound", "faulty", "untested"]:
+    """How a lower rung did at the stage where a higher one differs (None: where it failed)."""
+    if column is None:
+        return "faulty" if lower.failed or lower.differing else "sound"
+    if any(each == column or (each < column and not isolate) for each in lower.differing):
+        return "faulty"
+    if lower.layers[column].inputs_compared < upper.layers[column].inputs_compared:
+        return "faulty" if lower.failed else "untested"
+    return "sound"

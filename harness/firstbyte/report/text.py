@@ -128,11 +128,10 @@ def _caveat(pair: Pair, first: LayerComparison) -> Iterator[str]:
 def _suspects(result: Result, targets: Sequence[TargetReport]) -> Iterator[Section]:
     for target in result.targets:
         if target.blame:
-            lines = [f"{target.name}: {target.blame.part}"]
-            lines += [
-                f"or the {part}: {name}, the rung below, was not compared there"
-                for name, part in target.blame.untested.items()
-            ]
+            part, untested = target.blame.part, target.blame.untested
+            lines = [f"{target.name}: {', or else '.join([part, *untested.values()])}"]
+            if untested:
+                lines.append(f"it builds on {series(untested)}, which this run did not clear")
             yield "suspect", lines
     if result.verdict == "diverged" and not result.suspects:
         yield "suspect", ["none: each target matches the reference under its own arithmetic"]
@@ -174,7 +173,7 @@ def _gaps(pairs: Sequence[Pair]) -> list[str]:
 
 def _hardware(targets: Sequence[TargetReport]) -> list[str]:
     lines = []
-    for target in targets:
+    for target in (each for each in targets if not each.failure):
         if target.hardware_layers:
             lines.append(f"{target.name}: {series(target.hardware_layers)}; the rest in firmware")
         if target.cycles:
