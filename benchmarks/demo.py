@@ -13,8 +13,8 @@ from firstbyte.model import Array, Conv, MaxPool, Model, Weighted
 from firstbyte.report.words import table
 
 ROUNDS = 5
-TARGETS = {"ref": 4000, "c": 4000, "driver": 200, "rtl": 100, "js": 500}
-"""Images in one call, enough that starting the target is a small part of it."""
+TARGETS = {"ref": [100, 1000, 10_000], "c": [100, 4000], "driver": [200], "rtl": [100], "js": [500]}
+"""Images in one call, which includes starting the target."""
 
 
 def per_image_int64(model: Model, order: Literal["C", "F"]) -> Callable[[Array], list[list[Array]]]:
@@ -72,19 +72,19 @@ def main() -> None:
         np.testing.assert_equal(output, outputs[0])
 
     contenders: dict[str, Callable[[Array], object]] = {**plain, **targets}
-    counts = {**dict.fromkeys(plain, 100), **TARGETS}
-    rates = dict.fromkeys(contenders, 0.0)
+    counts = {**{name: [100] for name in plain}, **TARGETS}
+    rates = {(name, count): 0.0 for name in contenders for count in counts[name]}
     for _ in range(ROUNDS):  # interleaved, so that a busy spell hits all alike
-        for name, function in contenders.items():
-            batch = np.resize(images, (counts[name], *images.shape[1:]))
+        for name, count in rates:
+            batch = np.resize(images, (count, *images.shape[1:]))
             start = time.perf_counter()
-            function(batch)
-            rates[name] = max(rates[name], len(batch) / (time.perf_counter() - start))
+            contenders[name](batch)
+            rates[name, count] = max(rates[name, count], count / (time.perf_counter() - start))
 
     rows = [["", "images", "images a second", *(f"× {name}" for name in plain)]]
-    for name, rate in rates.items():
-        ratios = (f"{rate / rates[baseline]:.2f}" for baseline in plain)
-        rows.append([name, f"{counts[name]:,}", f"{rate:,.1f}", *ratios])
+    for (name, count), rate in rates.items():
+        ratios = (f"{rate / rates[baseline, 100]:.2f}" for baseline in plain)
+        rows.append([name, f"{count:,}", f"{rate:,.1f}", *ratios])
     print("\n".join(table(rows)))
     cycles = firstbyte.check(model, images[:1], targets="ref,rtl").targets[1].cycles
     print(f"\nrtl: {sum(cycles.values()):,} cycles an image, {cycles}")

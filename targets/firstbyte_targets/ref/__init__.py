@@ -20,6 +20,9 @@ class Reference(Target):
         return [f"numpy {np.__version__}"]
 
     def load(self, job: Job) -> Runner:
+        # Once glibc has freed a block this large, it stops giving smaller ones back to the system.
+        # Otherwise every chunk's temporary arrays are faulted in afresh, a third of the run time.
+        np.empty(30 << 20, np.uint8)
         arithmetic = find_arithmetic(job.arithmetic)
         kernels = [(layer, prepare(layer, arithmetic)) for layer in job.layers]
 
