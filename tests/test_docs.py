@@ -1,0 +1,48 @@
+"""The Python in the manual runs as written."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_python_page(tmp_path):
+    script = "\n".join(blocks("python.md", "python"))
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "ref, c and js agree on 6 layers × 100 inputs." in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"), [("", "", "passed"), (".max(", ".min(", "failed")]
+)
+def test_the_example_target_under_the_example_tests(pytester, old, new, outcome):
+    pytester.makeconftest(blocks("targets.md", "python")[0].replace(old, new))
+    pytester.makefile(".toml", firstbyte=blocks("pytest.md", "toml")[0])
+    pytester.makepyfile(test_mine=blocks("pytest.md", "python")[0])
+    pytester.runpytest_subprocess("--targets=ref,my_pool").assert_outcomes(**{outcome: 2})
+
+
+def test_each_folder_imports_only_those_listed_above_it():
+    rows = re.findall(
+        r"^\| (`.*?`) \|", (DOCS / "architecture.md").read_text("utf-8"), re.MULTILINE
+    )
+    rank = {name: number for number, row in enumerate(rows) for name in re.findall(r"\w+", row)}
+    package = DOCS.parent / "harness" / "firstbyte"
+    for path in package.glob("*/**/*.py"):
+        folder, *rest = path.relative_to(package).parts
+        source = path.read_text("utf-8")
+        imported = set(re.findall(rf"from \.{{{len(rest) + 1}}}(\w+)", source)) - {"errors"}
+        assert all(rank[name] < rank[folder] for name in imported), path
+        assert "import firstbyte_targets" not in source
+        assert "from firstbyte_targets" not in source
