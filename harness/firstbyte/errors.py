@@ -32,6 +32,17 @@ def about(path: str | os.PathLike[str], *causes: type[Exception]) -> Iterator[No
         raise FirstbyteError(f"{path}: {error}") from None
 
 
+@contextmanager
+def users_code() -> Iterator[None]:
+    """One line for whatever a plugin or script raises. An exit or skip could read as a pass."""
+    try:
+        yield
+    except (FirstbyteError, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        raise FirstbyteError(describe_exception(error)) from error
+
+
 def describe_exception(error: BaseException) -> str:
     """One line on an exception from the user's code, with the last place it was in that code."""
     ours = (

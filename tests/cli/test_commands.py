@@ -81,10 +81,18 @@ def test_a_missing_tool_exits_2_and_leaves_no_old_pass(
     assert f"or set {variable} to its path" in capsys.readouterr().out
 
 
-def test_a_fault_in_the_harness_is_not_taken_for_a_divergence(tmp_path, monkeypatch):
-    monkeypatch.setattr(registry, "_registered", {"x": edited("x", lambda *_: 1 / 0)})
-    status, result = check(tmp_path, "--targets", "ref,x")
+def test_a_fault_in_the_harness_is_no_divergence_and_leaves_no_old_pass(tmp_path, monkeypatch):
+    assert check(tmp_path, "--targets", "ref,dump:board")[0] == 0
+    monkeypatch.setattr("firstbyte.compare.tally.Tally.add", lambda *_: 1 / 0)
+    status, result = check(tmp_path, "--targets", "ref,dump:board")
     assert (status, result["verdict"]) == (2, "incomplete")
+
+
+@pytest.mark.parametrize("command", ["check", "info"])
+def test_json_does_not_overwrite_another_kind_of_file(command):
+    shutil.copy(VECTORS / "models" / "mnist_cnn.npz", "m.npz")
+    assert main([command, "m.npz", "--json", "m.npz"]) == 2
+    assert firstbyte.load("m.npz").name == "mnist_cnn"
 
 
 def test_golden_from_a_port_matches_the_committed_files(tmp_path):

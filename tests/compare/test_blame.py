@@ -83,6 +83,10 @@ def test_a_lower_rungs_crash_does_not_hide_a_fault_that_it_was_seen_not_to_have(
 
     targets = edited("c", late(flip())), edited("driver", late(flip(CONV)), builds_on="c")
     assert check("ref", *targets).suspects == ["c", "driver"]
+    runs_on = edited("driver", flip(CONV), builds_on="c")
+    assert check("ref", targets[0], runs_on).suspects == ["c", "driver"]
+    unseen = edited("driver", flip((2, "conv", 0)), builds_on="c")
+    assert check("ref", targets[0], unseen).suspects == ["c"]
 
 
 def test_the_reference_judges_even_when_it_was_not_asked_for():

@@ -128,6 +128,16 @@ def test_isolation_does_not_blame_the_echoes_of_a_target_that_runs_whole():
     assert ("pool", "unisolated", 70) in gaps(result)
 
 
+def test_a_layer_that_could_not_be_isolated_is_no_pass():
+    target = edited("x", spoil("pool"), isolates=False)
+    assert check(target, isolate=True, layers="conv,logits").verdict == "incomplete"
+
+
+def test_numpy_integers_and_a_bare_target_are_taken():
+    result = firstbyte.check(tiny(), targets=edited("x"), random=np.int64(2), seed=np.int64(3))
+    assert '"seed": 3' in firstbyte.to_json(result)
+
+
 def test_fail_fast_stops_at_the_input():
     result = check(edited("x", flip((3, "logits", 0), (4, "conv", 0))), edited("y"), fail_fast=True)
     assert (result.inputs_run, result.pairs[0].first.input) == (4, "random_003")

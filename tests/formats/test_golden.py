@@ -32,7 +32,9 @@ def test_golden_files_are_replaced_only_when_asked(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["random_000"]
 
 
-@pytest.mark.parametrize("other", ["notes.txt", "random_000/notes.txt", "firmware/boot.bin"])
+@pytest.mark.parametrize(
+    "other", ["notes.txt", "random_000/notes.txt", "firmware/boot.bin", "random_000/trace.bin"]
+)
 def test_overwriting_deletes_nothing_but_golden_files(tmp_path, other):
     firstbyte.golden(tiny(), tmp_path, random=1)
     (tmp_path / other).parent.mkdir(exist_ok=True)
@@ -41,6 +43,14 @@ def test_overwriting_deletes_nothing_but_golden_files(tmp_path, other):
     with pytest.raises(FirstbyteError, match="overwriting would delete it"):
         firstbyte.golden(tiny(), tmp_path, random=1, overwrite=True)
     assert files(tmp_path) == before
+
+
+def test_the_working_directory_can_be_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".gitkeep").touch()
+    firstbyte.golden(tiny(), ".", random=2)
+    assert firstbyte.check(tiny(), targets="dump:.").inputs == 2
+    assert (tmp_path / ".gitkeep").exists()
 
 
 def test_a_run_that_fails_leaves_the_old_files_and_nothing_else(tmp_path):

@@ -61,6 +61,28 @@ def test_testpaths_do_not_hide_the_suites(project):
     project.runpytest_subprocess().assert_outcomes(passed=4)
 
 
+def test_a_configuration_further_down_is_not_passed_over(pytester):
+    pytester.makefile(".toml", **{"tests/firstbyte": "[suites.a]\nmodel = 'nope.npz'"})
+    pytester.runpytest_subprocess().assert_outcomes(failed=1)
+    pytester.makeini("[pytest]\ntestpaths = tests")
+    pytester.runpytest_subprocess("--targets=ref,c,js").assert_outcomes(failed=3)
+
+
+def test_targets_that_no_test_uses_are_no_pass(project):
+    project.makepyfile(test_own="def test_own(): assert True")
+    run = project.runpytest_subprocess("test_own.py", "--targets=ref,c")
+    assert run.ret == pytest.ExitCode.USAGE_ERROR
+
+
+def test_a_fault_that_all_targets_share_is_pointed_out(project):
+    project.makeconftest(
+        f"{CONFTEST}\ntwin = Zeros(); twin.name = 'twin'; firstbyte.register(twin)"
+    )
+    project.makefile(".toml", firstbyte="[suites.a]\nmodel = 'tiny.npz'")
+    run = project.runpytest_subprocess("--targets=zeros,twin")
+    run.stdout.fnmatch_lines(["*zeros (in conv) and twin (in conv) differ from ref*"])
+
+
 def test_paths_start_at_the_configuration(project, monkeypatch):
     monkeypatch.chdir(project.mkdir("elsewhere"))
     project.runpytest_subprocess("..", "--targets=ref").assert_outcomes(passed=1)

@@ -61,7 +61,29 @@ def test_a_crash_that_only_a_batch_causes_is_still_a_failure():
 
 def test_slow_is_not_hung():
     assert check(edited("x", lambda *_: time.sleep(0.15), foreign=True), timeout=2)
-    assert check(batched("x", lambda batch: len(batch) > 1 and time.sleep(600)), timeout=2)
+    assert check(batched("x", lambda batch: time.sleep(0.4 * len(batch))), timeout=2)
+
+
+def test_a_hang_that_only_a_batch_causes_is_still_a_failure():
+    result = check(batched("x", lambda batch: len(batch) > 1 and time.sleep(600)), timeout=1.5)
+    assert (result.verdict, result.targets[1].failure.kind) == ("failed", "hung")
+
+
+@pytest.mark.parametrize("where", ["build", "load"])
+@pytest.mark.parametrize(
+    "leave", [lambda *_: 1 / 0, lambda *_: sys.exit(0), lambda *_: pytest.skip()]
+)
+def test_whatever_a_target_raises_before_it_runs_is_one_line(where, leave):
+    with pytest.raises(FirstbyteError, match=r"^x.*(ZeroDivisionError|SystemExit|Skipped).*$"):
+        check(edited("x", **{where: leave}))
+
+
+def test_a_target_cannot_change_what_the_others_are_given():
+    def load(job):
+        return lambda batch, trace: batch.given["conv"].fill(0)
+
+    with pytest.raises(FirstbyteError, match="read-only"):
+        check(edited("x", load=load), isolate=True)
 
 
 def test_a_target_may_flood_its_output_and_read_its_input():

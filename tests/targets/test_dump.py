@@ -4,6 +4,7 @@ import pytest
 
 import firstbyte
 from firstbyte import FirstbyteError
+from firstbyte.cli import main
 from networks import tiny
 
 
@@ -63,7 +64,7 @@ def test_inputs_may_lie_beside_the_dump(dump, tmp_path):
         (case / "input.bin").rename(tmp_path / f"{case.name}.bin")
     assert check(dump, inputs=tmp_path)
     assert "unless it ran other inputs" in check(dump, random=3, seed=1).targets[1].blame.part
-    with pytest.raises(FirstbyteError, match=r"random_000 holds no input\.bin.*--inputs"):
+    with pytest.raises(FirstbyteError, match=r"holds no input\.bin.*--inputs"):
         check(dump)
 
 
@@ -72,9 +73,36 @@ def test_a_cut_file_is_named(dump):
     with pytest.raises(FirstbyteError) as caught:
         check(dump)
     assert str(caught.value) == (
-        f"dump: {dump}/random_001/conv.bin holds 70 bytes, but conv has 72 (4×6×3 int8).\n"
+        f"{dump}/random_001/conv.bin holds 70 bytes, but conv has 72 (4×6×3 int8).\n"
         "Is the file cut short?"
     )
+
+
+@pytest.mark.parametrize("damaged", ["logits.bin", "input.bin", "class.txt", "*"])
+def test_damage_is_no_pass_and_hides_no_divergence(dump, damaged):
+    for path in dump.glob(f"random_002/{damaged}"):
+        path.unlink() if damaged == "*" else path.write_bytes(b"?")
+    assert main(["check", "--targets", f"dump:{dump}", save_tiny(dump)]) == 2
+    (dump / "random_000" / "conv.bin").write_bytes(bytes(72))
+    result = check(dump)
+    assert (result.verdict, result.pairs[0].first.input) == ("diverged", "random_000")
+    assert "random_002" in firstbyte.to_text(result)
+
+
+def save_tiny(dump):
+    firstbyte.save(tiny(), dump.parent / "tiny.npz")
+    return str(dump.parent / "tiny.npz")
+
+
+def test_cases_outside_the_chosen_inputs_are_said_to_be_left_out(dump):
+    result = check(dump, random=2)
+    assert result
+    assert "also holds random_002, not among the chosen inputs" in firstbyte.to_text(result)
+
+
+def test_any_dump_can_supply_the_inputs(dump, tmp_path):
+    bare = shutil.copytree(dump, tmp_path / "bare", ignore=shutil.ignore_patterns("input.bin"))
+    assert firstbyte.check(tiny(), targets=[f"dump:{bare}", f"dump:{dump}"])
 
 
 def test_files_as_a_board_or_windows_writes_them(dump):
@@ -82,6 +110,7 @@ def test_files_as_a_board_or_windows_writes_them(dump):
         if path.suffix == ".txt":
             path.write_bytes(b"\xef\xbb\xbf\r\n " + path.read_bytes().strip() + b"\r\n\r\n")
         path.rename(path.with_name(path.name.upper()))
+    (dump / "__MACOSX").mkdir()
     assert check(dump).pairs[0].not_compared == []
 
 

@@ -1,12 +1,14 @@
 """The `firstbyte` command: a thin front over the library, with a module for each command."""
 
 import argparse
+import io
 import logging
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import metadata
+from typing import cast
 
 from ..errors import FirstbyteError, TargetFailure
 from . import check, golden, info, targets
@@ -36,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return DIFFERENT if isinstance(error, TargetFailure) else NOT_CHECKED
     except KeyboardInterrupt:
         print("firstbyte: interrupted", file=sys.stderr)
+    except BrokenPipeError:
+        pass  # the reader has had enough
     except Exception:  # Python's own status for this, 1, would say that a target diverged
         traceback.print_exc()
     return NOT_CHECKED
@@ -45,5 +49,6 @@ def script() -> None:
     """`main`, with the settings that belong to a whole process."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("firstbyte").setLevel(logging.INFO)
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     sys.exit(main())

@@ -41,8 +41,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # However this run ends, an earlier run's pass must not be left in the file.
-    options.write_json(arguments, error_json("The check did not finish."))
+    options.claim_json(arguments, error_json("The check did not finish."))
     try:
         with Progress() as progress:
             result = check(
@@ -60,6 +59,8 @@ def run(arguments: Namespace) -> int:
     except FirstbyteError as error:
         options.write_json(arguments, error_json(str(error)))
         raise
-    options.write_json(arguments, to_json(result))
-    print(to_text(result))
+    try:
+        options.write_json(arguments, to_json(result))
+    finally:
+        print(to_text(result))
     return _STATUS[result.verdict]

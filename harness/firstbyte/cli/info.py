@@ -14,6 +14,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    options.claim_json(arguments, "")
     model = load(arguments.model)
     options.write_json(arguments, model_json(model))
     print(model_text(model))

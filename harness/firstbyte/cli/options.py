@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..compare.plan import TIMEOUT
-from ..errors import about
+from ..errors import FirstbyteError, about
 from ..formats import bundled
 
 EQUAL, DIFFERENT, NOT_CHECKED = 0, 1, 2
@@ -46,6 +46,16 @@ def run_options(arguments: Namespace) -> dict[str, Any]:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
+
+
+def claim_json(arguments: Namespace, placeholder: str) -> None:
+    """Replace an earlier result at once, so that it cannot outlive this run. Spare other files."""
+    path = arguments.json
+    if path and path.is_file():
+        with about(path), path.open("rb") as file:
+            if path.suffix.lower() != ".json" and file.read(1) not in (b"", b"{"):
+                raise FirstbyteError("it is not JSON, and --json would overwrite it.")
+        write_json(arguments, placeholder)
 
 
 def write_json(arguments: Namespace, text: str) -> None:

@@ -59,6 +59,7 @@ def _finding(
         return "faulty" if lower.failed or lower.differing else "sound"
     if any(each == column or (each < column and not isolate) for each in lower.differing):
         return "faulty"
-    if lower.layers[column].inputs_compared < upper.layers[column].inputs_compared:
-        return "faulty" if lower.failed else "untested"
-    return "sound"
+    compared, theirs = lower.layers[column].inputs_compared, upper.layers[column]
+    if lower.failed and theirs.first:  # it ran every input up to its failure
+        return "sound" if compared > theirs.first.input_number else "faulty"
+    return "sound" if compared >= theirs.inputs_compared else "untested"

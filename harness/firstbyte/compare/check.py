@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+from ..errors import FirstbyteError
 from ..formats.inputs import InputSource
 from ..formats.models import ModelSource, load
+from ..target import Target
 from .entrants import DEFAULT_TARGETS, TargetSource, enter_all, judges, split_names
 from .plan import Plan, choose_inputs
 from .result import Result
@@ -23,7 +25,7 @@ def check(
     model: ModelSource,
     inputs: InputSource | None = None,
     *,
-    targets: str | Sequence[TargetSource] = DEFAULT_TARGETS,
+    targets: str | Target | Sequence[TargetSource] = DEFAULT_TARGETS,
     random: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
@@ -42,10 +44,14 @@ def check(
     model = load(model)
     arithmetic = arithmetic or model.arithmetic
     sources = split_names(targets) if isinstance(targets, str) else targets
+    sources = [sources] if isinstance(sources, Target) else sources
     entrants = enter_all(sources, model, arithmetic)
     chosen = choose_inputs(model, inputs, random, seed, entrants)
     references = judges(entrants, model, arithmetic)
-    plan = Plan(model, chosen, entrants, references, arithmetic, seed, timeout, isolate, jobs)
+    named = inputs is not None or random is not None
+    plan = Plan(
+        model, chosen, entrants, references, arithmetic, seed, timeout, isolate, jobs, named
+    )
     tally = Tally(plan, split_names(layers) if isinstance(layers, str) else layers, fail_fast)
 
     try:
@@ -57,4 +63,9 @@ def check(
                     progress(tally.result())
     except KeyboardInterrupt:
         raise Interrupted(tally.result()) from None
-    return tally.result()
+
+    result = tally.result()
+    damage = [target.damage for target in result.targets if target.damage]
+    if damage and result.verdict == "incomplete":
+        raise FirstbyteError(damage[0])
+    return result

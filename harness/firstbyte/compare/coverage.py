@@ -1,62 +1,15 @@
 """What one target showed over a run, and what it did not."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 from msgspec.structs import replace
 
 from ..model import CLASS, Array
-from ..reference import first_maximum
 from ..target.trace import stages
 from .entrants import Entrant
 from .plan import Plan
 from .result import Failure, Gap, Reason
 from .stream import Chunk
-
-
-@dataclass(frozen=True)
-class View:
-    """One target's share of a chunk. Tables have a row an input and a column a stage."""
-
-    values: Sequence[Array]
-    shown: Array
-    """Table: which values are there to be compared."""
-    unisolated: Array
-    """Table: which were left out because their input was not the reference's."""
-    classes: Array
-    has_class: Array
-
-
-def view(plan: Plan, entrant: Entrant, chunk: Chunk, wanted: Array) -> View | None:
-    """`wanted` marks the stages that the user selected."""
-    if entrant not in chunk.outcomes:
-        return None
-    count, names = len(chunk.batch), stages(plan.model)
-    trace = chunk.outcomes[entrant].trace
-    values = [array[:count] for array in trace.values.values()]
-    done = trace.done[:count] & [name not in entrant.declined for name in names]
-
-    unisolated = np.zeros_like(done)
-    if plan.isolate and not plan.isolated(entrant):
-        # It ran whole. A stage counts as isolated only where its sources were not seen to differ.
-        reference = chunk.outcomes[plan.judges[plan.arithmetic]].trace.values
-        sources = [[source.name for source in layer.inputs] for layer in plan.model.layers]
-        strayed = dict.fromkeys(chunk.batch.given, np.zeros(count, bool))
-        for column, reads in enumerate([*sources, plan.model.outputs[:1]]):
-            unisolated[:, column] = np.any([strayed[source] for source in reads], axis=0)
-            differs = (values[column] != reference[names[column]][:count]).reshape(count, -1)
-            strayed[names[column]] = np.where(
-                done[:, column], differs.any(1), unisolated[:, column]
-            )
-        unisolated &= done
-
-    shown = done & wanted & ~unisolated
-    # The class that it picked or, if it picks none, the one that its output implies.
-    logits = names.index(plan.model.outputs[0])
-    classes = np.where(done[:, -1], values[-1], first_maximum(values[logits]))
-    has_class = (done[:, -1] | done[:, logits]) & (not plan.isolate)
-    return View(values, shown, unisolated & wanted, classes, has_class)
+from .view import View
 
 
 class Coverage:
@@ -67,6 +20,15 @@ class Coverage:
         self._cycles, self._timed, self._offloaded = np.zeros((3, len(self._stages)), np.int64)
         self._picks = False
         self.failure: Failure | None = None
+        self.damage: str | None = None
+
+        if cases := entrant.target.recorded_cases():
+            run = set(map(plan.inputs.name, range(plan.inputs.count)))
+            others = [name for name in cases if name not in run]
+            reason: Reason = "unrequested" if plan.inputs_named else "inputless"
+            for column in np.flatnonzero(wanted).tolist() if others else ():
+                gap = Gap(self._stages[column], entrant.label, reason, len(others), others[0])
+                self._gaps[column, reason] = gap
 
     def add(self, chunk: Chunk, seen: View | None, count: int) -> None:
         """Take in the first `count` inputs of a chunk."""
@@ -81,6 +43,7 @@ class Coverage:
             self._note("unisolated", seen.unisolated[:count], chunk)
 
             trace = outcome.trace
+            self.damage = self.damage or trace.damage or None
             self._picks |= bool(trace.done[:count, -1].any())
             self._cycles += trace.cycles[:count].sum(axis=0)
             self._timed += np.count_nonzero(trace.cycles[:count], axis=0)

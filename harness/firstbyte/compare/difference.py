@@ -6,8 +6,8 @@ import numpy as np
 
 from ..model import CLASS, Array, Model
 from ..target.trace import stages
-from .coverage import View
 from .result import Divergence, LayerComparison
+from .view import View
 
 
 def differing_bytes(a: View, b: View) -> Array:
@@ -32,8 +32,8 @@ class Difference:
         self._firsts: dict[int, Divergence] = {}
         self.classes_changed: int | None = None
 
-    def add(self, a: View, b: View, counts: Array, names: Sequence[str]) -> None:
-        """Take in a chunk, as far as `names` goes. `counts` is from `differing_bytes`."""
+    def add(self, a: View, b: View, counts: Array, start: int, names: Sequence[str]) -> None:
+        """Take in the chunk at `start`, as far as `names` goes, with its `differing_bytes`."""
         rows = slice(len(names))
         counts = counts[rows]
         self._compared += (a.shown & b.shown)[rows].sum(axis=0)
@@ -48,7 +48,7 @@ class Difference:
         for column in np.flatnonzero(counts.any(axis=0)).tolist():
             if column not in self._firsts:
                 row = int(np.flatnonzero(counts[:, column])[0])
-                self._firsts[column] = self._locate(a, b, row, column, names[row])
+                self._firsts[column] = self._locate(a, b, row, column, names[row], start)
 
     @property
     def layers(self) -> list[LayerComparison]:
@@ -64,7 +64,7 @@ class Difference:
             for column, name in enumerate(self._stages)
         ]
 
-    def _locate(self, a: View, b: View, row: int, column: int, name: str) -> Divergence:
+    def _locate(self, a: View, b: View, row: int, column: int, name: str, start: int) -> Divergence:
         x, y = a.values[column][row : row + 1], b.values[column][row : row + 1]
         offsets = np.flatnonzero(_bytes(x) != _bytes(y))
         element = int(offsets[0]) // x.itemsize
@@ -73,6 +73,7 @@ class Difference:
         is_class = self._stages[column] == CLASS
         return Divergence(
             input=name,
+            input_number=start + row,
             layer=self._stages[column],
             offset=0 if is_class else int(offsets[0]),
             index=() if is_class else tuple(map(int, np.unravel_index(element, x.shape[1:]))),

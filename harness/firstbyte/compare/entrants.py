@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import FirstbyteError, about
+from ..errors import FirstbyteError, about, users_code
 from ..model import CLASS, Model
 from ..reference import ARITHMETICS, find_arithmetic
 from ..target import Target, registry
@@ -29,12 +29,12 @@ class Entrant:
 
     @cached_property
     def tools(self) -> list[str]:
-        with about(f"{self.label} cannot be built"):
+        with about(f"{self.label} cannot be built"), users_code():
             return list(self.target.tools())
 
     def build(self) -> None:
         _ = self.tools  # a missing tool is an error before anything runs
-        with about(f"{self.label} cannot be built"):
+        with about(f"{self.label} cannot be built"), users_code():
             self.target.build()
 
 

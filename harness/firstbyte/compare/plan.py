@@ -1,10 +1,12 @@
 """The settings of a run, checked before anything starts."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..errors import FirstbyteError
 from ..formats.inputs import Inputs, InputSource, from_bundle, from_seed, open_inputs
+from ..formats.models import ModelSource, load
 from ..model import Array, Model
 from .entrants import Entrant
 
@@ -26,6 +28,8 @@ class Plan:
     timeout: float | None
     isolate: bool = False
     jobs: int = 1
+    inputs_named: bool = True
+    """Whether the user chose the inputs, and so may have left out some of a dump's cases."""
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not self.timeout > 0:
@@ -70,16 +74,25 @@ def choose_inputs(
     if source is not None:
         return open_inputs(model, source)
     if random is not None:
-        return from_seed(model, random, seed)
+        return from_seed(model, operator.index(random), seed)
     recorded = [inputs for e in entrants if (inputs := e.target.recorded_inputs(model))]
-    # The fullest, so that a case which only one dump holds shows as missing from the others.
     fullest = max(recorded, key=lambda inputs: inputs.count, default=None)
+    for entrant in entrants:
+        if not fullest and entrant.target.recorded_cases():
+            raise FirstbyteError(
+                f"{entrant.label} holds no {model.inputs[0].name}.bin in its cases. "
+                "Add them, or name the inputs with --inputs."
+            )
     return fullest or from_bundle(model) or from_seed(model, DEFAULT_RANDOM, seed)
 
 
 def load_inputs(
-    model: Model, source: InputSource | None = None, *, random: int | None = None, seed: int = 0
+    model: ModelSource,
+    source: InputSource | None = None,
+    *,
+    random: int | None = None,
+    seed: int = 0,
 ) -> dict[str, Array]:
     """The codes that a check would run, by input name and batch first."""
-    inputs = choose_inputs(model, source, random, seed)
+    inputs = choose_inputs(load(model), source, random, seed)
     return inputs.read(0, inputs.count)

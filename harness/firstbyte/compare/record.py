@@ -104,6 +104,8 @@ def _results(plan: Plan) -> Generator[tuple[Batch, dict[str, Array]], None, None
             outcome, count = chunk.outcomes[entrant], len(chunk.batch)
             if outcome.failure:
                 raise TargetFailure(outcome.failure.sentence(entrant.label))
+            if outcome.trace.damage:
+                raise FirstbyteError(outcome.trace.damage)
             values = {}
             for column, (name, array) in enumerate(outcome.trace.values.items()):
                 done = outcome.trace.done[:count, column]

@@ -10,9 +10,17 @@ VERSION = 1
 Verdict = Literal["diverged", "failed", "incomplete", "equal"]
 
 Reason = Literal[
-    "missing", "failed", "stopped", "unselected", "unsupported", "unisolated", "unpicked"
+    "missing",
+    "failed",
+    "stopped",
+    "unselected",
+    "unsupported",
+    "unisolated",
+    "unpicked",
+    "unrequested",
+    "inputless",
 ]
-UNDECLARED: tuple[Reason, ...] = ("missing", "failed", "stopped")
+UNDECLARED: tuple[Reason, ...] = ("missing", "failed", "stopped", "unisolated", "inputless")
 """Gaps that neither the user nor the target declared. They rule out a pass."""
 
 
@@ -24,6 +32,7 @@ class Divergence(Struct, frozen=True):
     """A layer's first differing byte: the lowest offset on the earliest input that differs."""
 
     input: str
+    input_number: int
     layer: str
     offset: int
     index: tuple[int, ...]
@@ -105,6 +114,8 @@ class TargetReport(Struct, frozen=True):
     """Mean clock cycles an input, for each layer that has them."""
     leaves_reference_at: str | None
     failure: Failure | None
+    damage: str | None
+    """The first of its results that could not be read, and why."""
     blame: Blame | None
 
 

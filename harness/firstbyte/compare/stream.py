@@ -30,6 +30,7 @@ class Outcome:
 class Chunk:
     """Its traces are overwritten once the next chunk is asked for."""
 
+    start: int
     batch: Batch
     outcomes: Mapping[Entrant, Outcome]
     """A target that failed in an earlier chunk has none."""
@@ -50,14 +51,14 @@ def stream(plan: Plan) -> Generator[Chunk, None, None]:
         list(pool.map(Entrant.build, everyone))
 
         failed: set[Entrant] = set()
-        pending: deque[tuple[Batch, dict[Entrant, Future[Outcome]]]] = deque()
+        pending: deque[tuple[int, Batch, dict[Entrant, Future[Outcome]]]] = deque()
 
         def finish() -> Chunk:
-            batch, futures = pending.popleft()
+            start, batch, futures = pending.popleft()
             # What a failed target did in other lanes is dropped, so that jobs change nothing.
             outcomes = {e: future.result() for e, future in futures.items() if e not in failed}
             failed.update(entrant for entrant, outcome in outcomes.items() if outcome.failure)
-            return Chunk(batch, outcomes)
+            return Chunk(start, batch, outcomes)
 
         for number, start in enumerate(starts):
             if len(pending) == lane_count:
@@ -70,7 +71,7 @@ def stream(plan: Plan) -> Generator[Chunk, None, None]:
                     feeder = plan.feeder(entrant)
                     feed = futures[feeder] if feeder else None
                     futures[entrant] = pool.submit(_run, plan, entrant, session, batch, feed)
-            pending.append((batch, futures))
+            pending.append((start, batch, futures))
         while pending:
             yield finish()
 

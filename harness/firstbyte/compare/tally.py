@@ -9,12 +9,13 @@ from ..errors import FirstbyteError, unknown
 from ..model import Array, Model
 from ..target.trace import stages
 from .blame import Record, blame
-from .coverage import Coverage, view
+from .coverage import Coverage
 from .difference import Difference, differing_bytes
 from .entrants import Entrant
 from .plan import Plan
 from .result import UNDECLARED, Gap, Pair, Result, TargetReport, Verdict, worst
 from .stream import Chunk
+from .view import view
 
 
 class Tally:
@@ -47,7 +48,7 @@ class Tally:
         names = chunk.batch.names[: min(stops, default=len(chunk.batch)) + 1]
 
         for pair, table in tables.items():
-            self._differences[pair].add(*table, names)
+            self._differences[pair].add(*table, chunk.start, names)
         for entrant, coverage in self._coverage.items():
             coverage.add(chunk, views[entrant], len(names))
         self._inputs_run += len(names)
@@ -67,8 +68,8 @@ class Tally:
             verdict=verdict,
             suspects=[target.name for target in targets if target.blame],
             model=plan.model.name,
-            seed=plan.seed,
-            isolate=plan.isolate,
+            seed=int(plan.seed),
+            isolate=bool(plan.isolate),
             inputs_from=plan.inputs.origin,
             inputs=plan.inputs.count,
             inputs_run=self._inputs_run,
@@ -82,12 +83,13 @@ class Tally:
         first = next((layer.first for layer in layers if layer.first), None)
         compared = sum(layer.bytes_compared for layer in layers)
         gaps = [*self._coverage[a].gaps, *self._coverage[b].gaps, *self._shared_gaps()]
+        damaged = self._coverage[a].damage or self._coverage[b].damage
         verdict: Verdict = "equal"
         if first:
             verdict = "diverged"
         elif self._coverage[a].failure or self._coverage[b].failure:
             verdict = "failed"
-        elif not compared or any(gap.reason in UNDECLARED for gap in gaps):
+        elif not compared or damaged or any(gap.reason in UNDECLARED for gap in gaps):
             verdict = "incomplete"
         differing = sum(layer.bytes_differing for layer in layers)
         changed = difference.classes_changed
@@ -117,6 +119,7 @@ class Tally:
             cycles=coverage.cycles,
             leaves_reference_at=firsts[0] if firsts else None,
             failure=coverage.failure,
+            damage=coverage.damage,
             blame=blame(entrant, records, self._plan.isolate) if record and accuse else None,
         )
 

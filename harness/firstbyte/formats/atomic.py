@@ -9,14 +9,20 @@ from ..errors import about
 
 
 @contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """A hidden folder that is deleted afterwards, from which files can be renamed into `parent`."""
+    with about(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        temporary = tempfile.TemporaryDirectory(dir=parent, prefix=".staged-")
+    with temporary as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Give a path at which to make a file or folder, and move that to `path` on success."""
-    with about(path):
-        final = path.resolve()
-        final.parent.mkdir(parents=True, exist_ok=True)
-        stage = tempfile.TemporaryDirectory(dir=final.parent, prefix=".staged-")
-    with stage as folder:
-        draft = Path(folder, "draft")
-        yield draft
+    final = path.resolve()
+    with scratch(final.parent) as folder:
+        yield folder / "draft"
         with about(path):
-            draft.replace(final)
+            (folder / "draft").replace(final)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import FirstbyteError, about
 from ..model import CLASS, Array, Model, Tensor
 from . import raw
-from .atomic import staged
+from .atomic import scratch, staged
 
 CLASS_FILE = f"{CLASS}.txt"
 
@@ -47,18 +47,22 @@ class Case:
 def write(
     folder: Path, model: Model, contents: Iterable[tuple[str, Mapping[str, Array]]], overwrite: bool
 ) -> None:
-    """Write each named case, all or none."""
-    with about(folder):
-        occupied = folder.exists() and any(folder.iterdir())
-        if occupied:
-            _check_replaceable(folder, model, overwrite)
-    with staged(folder) as draft:
+    """Write each named case. The folder changes only once all of them are on disk."""
+    old = raw.listing(folder) if folder.exists() else None
+    if old:
+        with about(folder):
+            _check_replaceable(old, model, overwrite)
+    # A folder that exists stays in place: it may be a mount point, or the working directory.
+    with staged(folder) if old is None else scratch(folder) as draft:
         for name, arrays in contents:
             with about(folder):
                 _write_case(draft / name, arrays)
-        if occupied:
-            with about(folder):  # moved beside the draft, and so deleted only once that is in place
-                folder.resolve().rename(draft.with_name("old"))
+        if old is not None:
+            with scratch(folder) as discarded, about(folder):
+                for case in old:
+                    case.rename(discarded / case.name)
+                for case in list(draft.iterdir()):
+                    case.rename(folder / case.name)
 
 
 def _write_case(case: Path, arrays: Mapping[str, Array]) -> None:
@@ -70,16 +74,14 @@ def _write_case(case: Path, arrays: Mapping[str, Array]) -> None:
             raw.write(case / f"{name}.bin", values)
 
 
-def _check_replaceable(folder: Path, model: Model, overwrite: bool) -> None:
+def _check_replaceable(cases: list[Path], model: Model, overwrite: bool) -> None:
     if not overwrite:
         raise FirstbyteError("it is not empty. Choose another folder, or pass --overwrite.")
-    for case in folder.iterdir():
-        is_case = (case / f"{model.inputs[0].name}.bin").is_file() and all(
-            file.is_file() and (file.suffix == ".bin" or file.name == CLASS_FILE)
-            for file in case.iterdir()
-        )
-        if not is_case:
+    tensors = *model.inputs, *(layer.output for layer in model.layers)
+    ours = {f"{each.name}.bin" for each in tensors} | {CLASS_FILE}
+    for case in cases:
+        if not case.is_dir() or not {file.name for file in case.iterdir()} <= ours:
             raise FirstbyteError(
-                f"{case.name} is not a case of golden files, and overwriting would delete it. "
+                f"{case.name} is not a case of this model's, and overwriting would delete it. "
                 "Choose another folder."
             )

@@ -1,7 +1,7 @@
 """Inputs from arrays, files or a seed, read a few at a time so that memory stays flat."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def open_inputs(model: Model, source: InputSource) -> Inputs:
     path = Path(source)
     if path.is_dir():
         if any(golden.Case(case).path(model.inputs[0]) for case in golden.cases(path)):
-            return from_cases(model, path)
+            return from_cases(model, path, golden.cases(path))
         return _from_bin_files(_only_input(model), path)
     with about(path):
         size = path.stat().st_size
@@ -77,16 +77,13 @@ def from_seed(model: Model, count: int, seed: int) -> Inputs:
     return Inputs(f"random codes, seed {seed}", count, read, "random_{:03}".format)
 
 
-def from_cases(model: Model, folder: Path) -> Inputs:
-    """The inputs that a golden or dump folder holds."""
-    cases = golden.cases(folder)
+def from_cases(model: Model, folder: Path, cases: Sequence[Path]) -> Inputs:
+    """The inputs that these cases of a golden or dump folder hold."""
 
     def read_one(case: Path, tensor: Tensor) -> Array:
         codes = golden.Case(case).read(tensor)
         if codes is None:
-            raise FirstbyteError(
-                f"{case} holds no {tensor.name}.bin. Add it, or name the inputs with --inputs."
-            )
+            raise FirstbyteError(f"{case} holds no {tensor.name}.bin.")
         return codes
 
     def read(start: int, stop: int) -> dict[str, Array]:

@@ -5,7 +5,7 @@ import runpy
 import sys
 from pathlib import Path
 
-from ..errors import FirstbyteError, about, describe_exception
+from ..errors import FirstbyteError, about, users_code
 from ..model import Model
 from . import bundled, model_file
 
@@ -31,12 +31,16 @@ def load(source: ModelSource) -> Model:
 
 
 def _call(script: Path, function: str) -> Model:
+    with about(script):
+        script.stat()
     folder = str(script.resolve().parent)
     sys.path.insert(0, folder)  # as when a script is run, it can import its neighbours
     try:
-        with about(script):
-            script.stat()
-            model = _build(script, function)
+        with about(script), users_code():
+            names = runpy.run_path(str(script))
+            if not callable(names.get(function)):
+                raise FirstbyteError(f"it has no function {function!r}.")
+            model = names[function]()
     finally:
         sys.path.remove(folder)
     if not isinstance(model, Model):
@@ -45,15 +49,3 @@ def _call(script: Path, function: str) -> Model:
             "End it with `return builder.build()`."
         )
     return model
-
-
-def _build(script: Path, function: str) -> object:
-    try:
-        names = runpy.run_path(str(script))
-        if not callable(names.get(function)):
-            raise FirstbyteError(f"it has no function {function!r}.")
-        return names[function]()
-    except FirstbyteError:
-        raise
-    except (Exception, SystemExit) as error:  # an exit status of 0 would read as a pass
-        raise FirstbyteError(describe_exception(error)) from error

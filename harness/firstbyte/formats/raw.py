@@ -8,6 +8,8 @@ import numpy as np
 from ..errors import FirstbyteError, about
 from ..model import Array, Tensor, format_shape
 
+_HIDDEN = (".", "__MACOSX")
+
 
 def listing(folder: Path) -> list[Path]:
     """What a folder holds, hidden files aside, with img_2 before img_10."""
@@ -17,7 +19,7 @@ def listing(folder: Path) -> list[Path]:
         return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
 
     with about(folder):
-        return sorted((p for p in folder.iterdir() if not p.name.startswith(".")), key=order)
+        return sorted((p for p in folder.iterdir() if not p.name.startswith(_HIDDEN)), key=order)
 
 
 def read(path: Path, tensor: Tensor) -> Array:

@@ -116,8 +116,9 @@ class Builder:
             raise unknown("tensor", name, self._tensors)
         return self._tensors[name]
 
-    def build(self, *, outputs: Sequence[str] | None = None) -> Model:
+    def build(self, *, outputs: str | Sequence[str] | None = None) -> Model:
         """The output defaults to the last layer."""
+        outputs = [outputs] if isinstance(outputs, str) else outputs
         names = tuple(outputs or [layer.name for layer in self._layers[-1:]])
         return Model(self._name, tuple(self._inputs), tuple(self._layers), names, self._arithmetic)
 

@@ -6,10 +6,12 @@ from typing import Any
 
 import pytest
 
+from firstbyte_pytest import CONFIG
+
 from ..compare import Result
 from ..report import to_text
 from .running import chosen_targets, run_check
-from .suites import CONFIG, ConfigFile
+from .suites import ConfigFile, PairItem
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,8 +35,19 @@ def pytest_configure(config: pytest.Config) -> None:
         config.args.append(str(suites))
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    return ConfigFile.from_parent(parent, path=file_path) if file_path.name == CONFIG else None
+def collect_suites(path: Path, parent: pytest.Collector) -> pytest.Collector:
+    return ConfigFile.from_parent(parent, path=path)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    compares = any(
+        isinstance(item, PairItem) or "firstbyte_check" in getattr(item, "fixturenames", ())
+        for item in session.items
+    )
+    if session.items and not compares and chosen_targets(session.config):
+        raise pytest.UsageError(
+            f"--targets was given, but no selected test compares targets. Select {CONFIG} too."
+        )
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Running a check under pytest."""
 
+import warnings
 from contextlib import nullcontext
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..compare import Result, check
 from ..compare.entrants import Spec, split_names
 from ..errors import FirstbyteError
 from ..report import Progress
+from ..report.text import shared_fault
 
 
 def chosen_targets(config: pytest.Config) -> list[Spec] | None:
@@ -27,6 +29,9 @@ def run_check(config: pytest.Config, **arguments: Any) -> Result | str:
     uncaptured = capture.global_and_fixture_disabled() if capture else nullcontext()
     try:
         with uncaptured, Progress() as progress:
-            return check(**{"progress": progress, **arguments})
+            result = check(**{"progress": progress, **arguments})
     except FirstbyteError as error:
         return str(error)
+    if warning := shared_fault(result):
+        warnings.warn(warning, stacklevel=1)
+    return result

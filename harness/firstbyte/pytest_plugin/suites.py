@@ -17,8 +17,6 @@ from ..report import to_text
 from ..target.protocol import REFERENCE
 from .running import chosen_targets, run_check
 
-CONFIG = "firstbyte.toml"
-
 
 class ConfigFile(pytest.File):
     def collect(self) -> Iterator[pytest.Collector]:

@@ -1,5 +1,7 @@
 """JSON for other programs."""
 
+import json
+
 import msgspec
 
 from ..compare.result import VERSION, Result
@@ -31,4 +33,4 @@ def model_json(model: Model) -> str:
 
 
 def _encode(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"
+    return json.dumps(msgspec.to_builtins(value), indent=2) + "\n"

@@ -15,6 +15,8 @@ _WHY = {
     "unselected": "{layers}: not among the chosen layers",
     "unsupported": "{layers}: {target} does not support it, so the reference stood in",
     "unisolated": "{layers} on {inputs}: {target} cannot run a layer alone, and had diverged",
+    "unrequested": "{target} also holds {inputs}, not among the chosen inputs",
+    "inputless": "{target} holds {inputs}, whose input file is missing or of the wrong length",
     "unpicked": "{target} picks no class",
 }
 
@@ -27,9 +29,10 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
     sections: list[Section] = [
         *_failures(targets),
         *_divergences(result, pairs),
-        *_suspects(result, targets),
+        *_suspects(result),
         ("pairs", _pairs(pairs) if len(pairs) > 1 and not result else []),
         ("not compared", _gaps(pairs)),
+        *(("damaged", target.damage.splitlines()) for target in targets if target.damage),
     ]
     if pair is None:
         sections += [("accelerator", _hardware(targets)), ("inputs", [result.inputs_from])]
@@ -83,6 +86,7 @@ def telling_pairs(result: Result, pairs: Sequence[Pair]) -> list[Pair]:
     chosen = {
         (pair.a, pair.b): pair
         for name in result.suspects
+        if name in strayed
         for pair in [each for each in diverged if name in (each.a, each.b)][:1]
     }
     return list(chosen.values()) or diverged[:1]
@@ -125,7 +129,7 @@ def _caveat(pair: Pair, first: LayerComparison) -> Iterator[str]:
         yield f"it may begin earlier, in {series(earlier)}, not compared in full"
 
 
-def _suspects(result: Result, targets: Sequence[TargetReport]) -> Iterator[Section]:
+def _suspects(result: Result) -> Iterator[Section]:
     for target in result.targets:
         if target.blame:
             part, untested = target.blame.part, target.blame.untested
@@ -135,9 +139,18 @@ def _suspects(result: Result, targets: Sequence[TargetReport]) -> Iterator[Secti
             yield "suspect", lines
     if result.verdict == "diverged" and not result.suspects:
         yield "suspect", ["none: each target matches the reference under its own arithmetic"]
-    strayed = [f"{t.name} (in {t.leaves_reference_at})" for t in targets if t.leaves_reference_at]
+    if warning := shared_fault(result):
+        yield "beware", [warning]
+
+
+def shared_fault(result: Result) -> str | None:
+    """A sentence if the targets agree with one another, but not with the reference."""
+    strayed = [
+        f"{t.name} (in {t.leaves_reference_at})" for t in result.targets if t.leaves_reference_at
+    ]
     if strayed and not result.suspects:
-        yield "beware", [f"{series(strayed)} differ from ref, which is not among the targets"]
+        return f"{series(strayed)} differ from ref, which is not among the targets"
+    return None
 
 
 def _pairs(pairs: Sequence[Pair]) -> list[str]:

@@ -71,8 +71,12 @@ class Target(ABC):
             self.dtypes is not None and not types <= set(self.dtypes)
         )
 
+    def recorded_cases(self) -> Sequence[str]:
+        """If it only replays results, the names of the inputs that it has them for."""
+        return ()
+
     def recorded_inputs(self, model: Model) -> Inputs | None:
-        """The only inputs that it has results for, if it cannot run others."""
+        """Those inputs, as far as it holds them."""
         return None
 
     def tools(self) -> Sequence[str]:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from importlib import metadata
 
-from ..errors import FirstbyteError, describe_exception, unknown
+from ..errors import FirstbyteError, about, unknown, users_code
 from .protocol import Target
 
 _registered: dict[str, Target] = {}
@@ -29,10 +29,8 @@ def find(name: str) -> Target:
         raise unknown("target", name, names())
     entry = _entry_points()[name]
     plugin = f"The plugin {name} = {entry.value}"
-    try:
+    with about(f"{plugin} did not load"), users_code():
         target: Target = entry.load()()
-    except Exception as error:
-        raise FirstbyteError(f"{plugin} did not load: {describe_exception(error)}") from error
     validate(target, plugin)
     if target.name != name:
         raise FirstbyteError(f"{plugin} calls itself {target.name!r}. Make the two names agree.")

@@ -9,7 +9,7 @@ import sys
 import threading
 from multiprocessing.connection import Connection
 
-from ..errors import FirstbyteError, TargetFailure, describe_exception
+from ..errors import FirstbyteError, TargetFailure, describe_exception, users_code
 from .protocol import Runner
 from .session import Breakdown
 from .trace import Trace
@@ -27,13 +27,12 @@ def main() -> None:
     pickled, job, capacity = connection.recv()
     trace = Trace(job.model, capacity, mmap.mmap(memory, 0))
     try:
-        runner = pickle.loads(pickled).load(job)
+        with users_code():
+            runner = pickle.loads(pickled).load(job)
     except TargetFailure as failure:
         connection.send(Breakdown("failed", str(failure)))
     except FirstbyteError as error:
         connection.send(FirstbyteError(str(error)))
-    except Exception as error:
-        connection.send(FirstbyteError(f"It did not load: {describe_exception(error)}"))
     else:
         connection.send(None)
         while True:

@@ -4,7 +4,9 @@ import mmap
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ..errors import TargetFailure
+import numpy as np
+
+from ..errors import TargetFailure, users_code
 from .protocol import Batch, Job, Runner, Target
 from .trace import Trace
 
@@ -39,9 +41,12 @@ class LocalSession:
 
     def run(self, batch: Batch) -> Breakdown | None:
         self.trace.clear(0, len(batch))
+        # Read-only views, since other targets and the reference's results share this memory.
+        given = {name: np.broadcast_to(codes, codes.shape) for name, codes in batch.given.items()}
         try:
-            self._runner = self._runner or self._target.load(self._job)
-            self._runner(batch, self.trace)
+            with users_code():
+                self._runner = self._runner or self._target.load(self._job)
+                self._runner(Batch(batch.names, given), self.trace)
         except TargetFailure as failure:
             return Breakdown("failed", str(failure), self.trace.current)
         return None

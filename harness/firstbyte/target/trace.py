@@ -19,7 +19,7 @@ def stages(model: Model) -> list[str]:
 
 
 class Trace:
-    """Targets call `begin` and `record`; the rest is the harness's.
+    """Targets call `begin`, `record` and `note_damage`; the rest is the harness's.
 
     All of it lies in one block of memory. A worker shares that block with the harness, so
     progress can be watched, and whatever was recorded outlives a crash.
@@ -30,8 +30,8 @@ class Trace:
             np.ndarray(shape, dtype, memory, offset)
             for shape, dtype, offset, _ in _layout(model, capacity)
         ]
-        self._cursor, self.done, self.cycles, self.offloaded = arrays[:4]
-        self.values = dict(zip(stages(model), arrays[4:], strict=True))
+        self._cursor, self._damage, self.done, self.cycles, self.offloaded = arrays[:5]
+        self.values = dict(zip(stages(model), arrays[5:], strict=True))
         self._columns = {name: column for column, name in enumerate(self.values)}
         self._rows = slice(0, capacity)
         self._at: slice = self._rows
@@ -65,6 +65,18 @@ class Trace:
             self.offloaded[cell], self.cycles[cell] = offloaded, cycles
         self.done[cell] = True
 
+    def note_damage(self, message: str) -> None:
+        """Say why something cannot be recorded, and carry on.
+
+        The first such message becomes the check's error, unless a divergence is found.
+        """
+        if not self.damage:
+            self._damage[0] = message
+
+    @property
+    def damage(self) -> str:
+        return str(self._damage[0])
+
     def clear(self, start: int, stop: int) -> None:
         """Make these rows the batch, with nothing recorded."""
         self._rows = self._at = slice(start, stop)
@@ -88,6 +100,7 @@ def _layout(model: Model, capacity: int) -> Iterator[tuple[tuple[int, ...], str,
     table = (capacity, len(model.layers) + 1)
     arrays: list[tuple[tuple[int, ...], str]] = [
         ((1,), "int64"),
+        ((1,), "U2048"),
         (table, "bool"),
         (table, "int64"),
         (table, "bool"),

@@ -1,11 +1,13 @@
 """Running foreign code in a worker process, where a crash or a hang is only a finding."""
 
+import math
 import mmap
 import os
 import pickle
 import sys
 import tempfile
 import threading
+import time
 from dataclasses import replace
 
 import cloudpickle
@@ -73,11 +75,16 @@ class WorkerSession:
         self.trace.clear(0, len(batch))
         if breakdown := self._load():
             return breakdown
+        started = time.monotonic()
         for row in range(len(batch)):
             if breakdown := self._run(batch[row : row + 1], row):
                 return breakdown
         if of_batch.kind == "hung":
-            return None  # it was only slow
+            # It may only be slow, so allow it twice the time that these inputs are seen to need.
+            self._timeout += math.ceil(2 * (time.monotonic() - started))
+            if (again := self._run(batch, 0)) is None:
+                return None
+            of_batch = again
         detail = f"{of_batch.detail}, on a batch of {len(batch)} inputs but on none of them alone"
         return replace(of_batch, detail=detail)
 

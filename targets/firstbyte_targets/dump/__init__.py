@@ -1,5 +1,8 @@
 """`dump:DIR`: files recorded from a board or a simulator, or golden files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,25 +26,33 @@ class Dump(Target):
     def with_argument(self, argument: str, folder: Path) -> "Dump":
         return Dump(folder / Path(argument).expanduser() if argument else None)
 
-    def recorded_inputs(self, model: Model) -> Inputs:
-        return from_cases(model, self._cases()[0].parent)
+    def recorded_cases(self) -> list[str]:
+        return list(self._cases)
+
+    def recorded_inputs(self, model: Model) -> Inputs | None:
+        """A run that was cut short may lack its last input, and the rest still count."""
+        whole, errors = [], []
+        for folder in self._cases.values():
+            try:
+                case = golden.Case(folder)
+                if all(case.read(tensor) is not None for tensor in model.inputs):
+                    whole.append(folder)
+            except FirstbyteError as error:
+                errors.append(error)
+        if errors and not whole:
+            raise errors[0]
+        return from_cases(model, whole[0].parent, whole) if whole else None
 
     def load(self, job: Job) -> Runner:
-        folders = {folder.name: folder for folder in self._cases()}
-
         def run(batch: Batch, trace: Trace) -> None:
             for index, name in enumerate(batch.names):
-                if name not in folders:
-                    continue
-                case = golden.Case(folders[name])
-                trace.begin(index)
-                for tensor in job.model.inputs:
-                    self._verify(case, tensor, batch.given[tensor.name][index])
-                for layer in job.layers:
-                    if (codes := case.read(layer.output)) is not None:
-                        trace.record(layer.name, codes)
-                if (picked := case.read_class()) is not None:
-                    trace.record(CLASS, picked)
+                if name in self._cases:
+                    trace.begin(index)
+                    with _carrying_on(trace):
+                        case = golden.Case(self._cases[name])
+                        for tensor in job.model.inputs:
+                            self._verify(case, tensor, batch.given[tensor.name][index])
+                        _replay(case, job, trace)
 
         return run
 
@@ -55,7 +66,8 @@ class Dump(Target):
                 "Leave out --inputs and --random to use the dump's own inputs."
             )
 
-    def _cases(self) -> list[Path]:
+    @cached_property
+    def _cases(self) -> dict[str, Path]:
         if self._folder is None:
             raise FirstbyteError("Name the dump's folder, as in dump:DIR.")
         if not (cases := golden.cases(self._folder)):
@@ -63,4 +75,22 @@ class Dump(Target):
                 f"{self._folder} holds no cases. A dump has a folder for each input: "
                 "<case>/input.bin and <case>/<layer>.bin."
             )
-        return cases
+        return {case.name: case for case in cases}
+
+
+def _replay(case: golden.Case, job: Job, trace: Trace) -> None:
+    for layer in job.layers:
+        with _carrying_on(trace):
+            if (codes := case.read(layer.output)) is not None:
+                trace.record(layer.name, codes)
+    if (picked := case.read_class()) is not None:
+        trace.record(CLASS, picked)
+
+
+@contextmanager
+def _carrying_on(trace: Trace) -> Iterator[None]:
+    """One damaged file must not hide a divergence in the others."""
+    try:
+        yield
+    except FirstbyteError as error:
+        trace.note_damage(str(error))
