@@ -59,6 +59,11 @@ def test_a_crash_that_only_a_batch_causes_is_still_a_failure():
     assert "on a batch of 6 inputs but on none of them alone" in result.targets[1].failure.detail
 
 
+def test_workers_run_on_a_python_without_memfd(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    assert check(edited("x", foreign=True))
+
+
 def test_slow_is_not_hung():
     assert check(edited("x", lambda *_: time.sleep(0.15), foreign=True), timeout=2)
     assert check(batched("x", lambda batch: time.sleep(0.4 * len(batch))), timeout=2)

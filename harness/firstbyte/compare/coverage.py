@@ -74,7 +74,7 @@ class Coverage:
 
     def _note(self, reason: Reason, table: Array, chunk: Chunk) -> None:
         for column in np.flatnonzero(table.any(axis=0)).tolist():
-            rows = np.flatnonzero(table[:, column])
+            rows = np.flatnonzero(table[:, column]).tolist()
             fresh = Gap(
                 self._stages[column], self._entrant.label, reason, 0, chunk.batch.names[rows[0]]
             )

@@ -44,7 +44,7 @@ class Tally:
         if self._fail_fast:
             # Stop at the input itself, not at the chunk's end, so that chunks change nothing.
             stops += [o.failed_row for o in chunk.outcomes.values() if o.failure]
-            stops += [row for pair in self._asked for row in tables[pair][2].nonzero()[0][:1]]
+            stops += [int(row) for pair in self._asked for row in tables[pair][2].nonzero()[0][:1]]
         names = chunk.batch.names[: min(stops, default=len(chunk.batch)) + 1]
 
         for pair, table in tables.items():

@@ -119,7 +119,7 @@ class WorkerSession:
 
 
 def _shared_file(size: int) -> int:
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):  # not on macOS, nor in conda's builds for Linux
         descriptor = os.memfd_create("firstbyte")
     else:
         with tempfile.TemporaryFile() as file:
