@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ..errors import FirstbyteError
-from ..report.words import table
+from ..report.words import titled
 from ..target import registry
 
 
@@ -13,12 +13,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    rows = [
-        (name * (not i), line)
-        for name in registry.names()
-        for i, line in enumerate(_describe(name))
-    ]
-    print("\n".join(table(rows)))
+    print("\n".join(titled((name, _describe(name)) for name in registry.names())))
     return 0
 
 

@@ -1,6 +1,5 @@
 """Naming suspects by the ladder: the lowest rung that differs from the reference, never a vote."""
 
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -32,23 +31,21 @@ def blame(entrant: Entrant, records: Mapping[Entrant, Record], isolate: bool) ->
     if own.failed:
         faults.append(None)
 
-    guilty: dict[int | None, dict[str, str]] = {}
-    for fault in faults:
-        untested = {}
+    def uncleared(fault: int | None) -> dict[str, str] | None:
+        """The rungs above the nearest sound one. None if a faulty one comes first."""
+        passed: dict[str, str] = {}
         for rung, record in below:
             finding = _finding(record, own, fault, isolate) if record else "untested"
             if finding != "untested":
-                break
-            untested[rung.name] = rung.suspect
-        else:
-            finding = "sound"  # the reference
-        if finding == "sound":
-            guilty[fault] = untested
+                return passed if finding == "sound" else None
+            passed[rung.name] = rung.suspect
+        return passed
 
+    guilty = {fault: rungs for fault in faults if (rungs := uncleared(fault)) is not None}
     if not guilty:
         return None
     layers = [own.layers[column].layer for column in guilty if column is not None]
-    return Blame(entrant.target.suspect, layers, dict(ChainMap(*guilty.values())))
+    return Blame(entrant.target.suspect, layers, max(guilty.values(), key=len))
 
 
 def _finding(

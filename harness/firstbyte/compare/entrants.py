@@ -108,7 +108,7 @@ def judges(entrants: Sequence[Entrant], model: Model, arithmetic: str) -> dict[s
     present = {e.arithmetic: e for e in entrants if e.is_reference}
     return {
         name: present.get(name) or enter(f"{REFERENCE}@{name}", model, name)
-        for name in (arithmetic, *(entrant.arithmetic for entrant in entrants))
+        for name in dict.fromkeys([arithmetic, *(entrant.arithmetic for entrant in entrants)])
     }
 
 

@@ -76,14 +76,15 @@ def choose_inputs(
     if random is not None:
         return from_seed(model, operator.index(random), seed)
     recorded = [inputs for e in entrants if (inputs := e.target.recorded_inputs(model))]
-    fullest = max(recorded, key=lambda inputs: inputs.count, default=None)
+    if recorded:
+        return max(recorded, key=lambda inputs: inputs.count)
     for entrant in entrants:
-        if not fullest and entrant.target.recorded_cases():
+        if entrant.target.recorded_cases():
             raise FirstbyteError(
                 f"{entrant.label} holds no {model.inputs[0].name}.bin in its cases. "
                 "Add them, or name the inputs with --inputs."
             )
-    return fullest or from_bundle(model) or from_seed(model, DEFAULT_RANDOM, seed)
+    return from_bundle(model) or from_seed(model, DEFAULT_RANDOM, seed)
 
 
 def load_inputs(

@@ -12,11 +12,10 @@ from ..formats import golden as golden_folder
 from ..formats.inputs import InputSource
 from ..formats.models import ModelSource, load
 from ..model import CLASS, Array
-from ..target import Batch
 from ..target.protocol import REFERENCE
 from .entrants import TargetSource, enter, judges
 from .plan import Plan, choose_inputs
-from .stream import stream
+from .stream import Chunk, stream
 
 
 def run(
@@ -36,12 +35,10 @@ def run(
         for layer in plan.model.layers
         if layer.name not in plan.entrants[0].declined
     }
-    start = 0
     with closing(_results(plan)) as results:
-        for batch, values in results:
+        for chunk, values in results:
             for name, array in layers.items():
-                array[start : start + len(batch)] = values[name]
-            start += len(batch)
+                array[chunk.start : chunk.stop] = values[name]
     return layers
 
 
@@ -63,20 +60,18 @@ def golden(
     `progress` gets the number of cases written, and their total.
     """
     plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
+    results = _results(plan)
 
-    def cases(
-        results: Iterator[tuple[Batch, dict[str, Array]]],
-    ) -> Iterator[tuple[str, dict[str, Array]]]:
-        written = 0
-        for batch, values in results:
-            for row, name in enumerate(batch.names):
-                yield name, {key: array[row] for key, array in {**batch.given, **values}.items()}
-            written += len(batch)
+    def cases() -> Iterator[tuple[str, dict[str, Array]]]:
+        for chunk, values in results:
+            tensors = {**chunk.batch.given, **values}
+            for row, name in enumerate(chunk.batch.names):
+                yield name, {key: array[row] for key, array in tensors.items()}
             if progress:
-                progress(written, plan.inputs.count)
+                progress(chunk.stop, plan.inputs.count)
 
-    with closing(_results(plan)) as results:
-        golden_folder.write(Path(out), plan.model, cases(results), overwrite)
+    with closing(results):
+        golden_folder.write(Path(out), plan.model, cases(), overwrite)
     return plan.inputs.count
 
 
@@ -96,8 +91,8 @@ def _plan(
     return Plan(model, chosen, [entrant], feeders, entrant.arithmetic, seed, timeout)
 
 
-def _results(plan: Plan) -> Generator[tuple[Batch, dict[str, Array]], None, None]:
-    """Each batch with the target's stages, all of which must be there but for the class."""
+def _results(plan: Plan) -> Generator[tuple[Chunk, dict[str, Array]], None, None]:
+    """Each chunk with the target's stages, all of which must be there but for the class."""
     (entrant,) = plan.entrants
     with closing(stream(plan)) as chunks:
         for chunk in chunks:
@@ -115,4 +110,4 @@ def _results(plan: Plan) -> Generator[tuple[Batch, dict[str, Array]], None, None
                     lacking = chunk.batch.names[int(done.argmin())]
                     raise FirstbyteError(f"{entrant.label} gave no {name} for {lacking}.")
                 values[name] = array[:count]
-            yield chunk.batch, values
+            yield chunk, values

@@ -35,6 +35,10 @@ class Chunk:
     outcomes: Mapping[Entrant, Outcome]
     """A target that failed in an earlier chunk has none."""
 
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.batch)
+
 
 def stream(plan: Plan) -> Generator[Chunk, None, None]:
     """Close the generator to stop every worker."""

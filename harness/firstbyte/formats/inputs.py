@@ -36,8 +36,9 @@ def open_inputs(model: Model, source: InputSource) -> Inputs:
         return _from_arrays(model, source)
     path = Path(source)
     if path.is_dir():
-        if any(golden.Case(case).path(model.inputs[0]) for case in golden.cases(path)):
-            return from_cases(model, path, golden.cases(path))
+        cases = golden.cases(path)
+        if any(golden.Case(case).path(model.inputs[0]) for case in cases):
+            return from_cases(model, path, cases)
         return _from_bin_files(_only_input(model), path)
     with about(path):
         size = path.stat().st_size

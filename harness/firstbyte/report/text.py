@@ -1,11 +1,11 @@
 """A result as a few lines for the terminal."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from ..compare.result import Gap, LayerComparison, Pair, Result, TargetReport
 from ..model import CLASS
-from .words import count, place, series, table
+from .words import count, place, series, table, titled
 
 Section = tuple[str, Sequence[str]]
 
@@ -36,8 +36,7 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
     ]
     if pair is None:
         sections += [("accelerator", _hardware(targets)), ("inputs", [result.inputs_from])]
-    rows = [(title * (not i), line) for title, lines in sections for i, line in enumerate(lines)]
-    return "\n".join([_headline(result, targets, pairs), "", *table(rows)])
+    return "\n".join([_headline(result, targets, pairs), "", *titled(sections)])
 
 
 def _headline(result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]) -> str:
@@ -59,11 +58,11 @@ def _agreement(
     result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]
 ) -> Iterator[str]:
     """Of the targets that match the reference or, if all are equal, of all."""
-    equal = {(pair.a, pair.b): pair for pair in pairs if pair.verdict == "equal"}
-    names = [t.name for t in targets if len(equal) == len(pairs) or not t.leaves_reference_at]
-    names = [name for name in names if any({a, b} <= {*names} and name in (a, b) for a, b in equal)]
-    among = [equal[key] for key in combinations(names, 2) if key in equal]
-    if among and len(among) == len(names) * (len(names) - 1) // 2:
+    equal = [pair for pair in pairs if pair.verdict == "equal"]
+    sound = [t.name for t in targets if len(equal) == len(pairs) or not t.leaves_reference_at]
+    among = [pair for pair in equal if pair.a in sound and pair.b in sound]
+    names = [name for name in sound if any(name in (pair.a, pair.b) for pair in among)]
+    if among and len(among) == math.comb(len(names), 2):
         stages = zip(*(pair.layers for pair in among), strict=True)
         layers = sum(all(each.bytes_compared for each in stage) for stage in stages)
         total = len(among[0].layers) - 1

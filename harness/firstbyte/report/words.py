@@ -34,3 +34,10 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
     columns = zip_longest(*(row[:-1] for row in rows), fillvalue="")
     widths = [max(map(len, column)) for column in columns]
     return ["  ".join([*map(str.ljust, row[:-1], widths), row[-1]]).rstrip() for row in rows]
+
+
+def titled(sections: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+    """Each section's lines, with its title beside the first."""
+    return table(
+        [("" if i else title, line) for title, lines in sections for i, line in enumerate(lines)]
+    )

@@ -52,7 +52,6 @@ class _Node:
         self._layers = job.layers
         names = [layer.name for layer in job.layers]
         sources = {source.name: source for layer in job.layers for source in layer.inputs}
-        self._picks = job.model.outputs[0] in names
         model, arrays = describe(
             {
                 "name": job.model.name,
@@ -75,7 +74,7 @@ class _Node:
             while (message := self._receive())[0] < len(self._layers):
                 output = self._layers[message[0]].output
                 trace.record(output.name, np.frombuffer(message[1], output.dtype))
-            if self._picks and message[1]:
+            if message[1]:
                 trace.record(CLASS, np.frombuffer(message[1], np.int32))
 
     def _send(self, header: dict[str, object], arrays: dict[str, Array]) -> None:
