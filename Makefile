@@ -5,7 +5,7 @@ HDL := targets/firstbyte_targets/rtl/hdl
 C_SOURCES := $(wildcard firmware_c/*/*.c targets/firstbyte_targets/*/*.c)
 VERILATOR ?= verilator
 
-.PHONY: check test lint benchmark setup tools
+.PHONY: check test test-slow lint benchmark setup tools
 
 # The demo networks on real images, then against their golden files.
 check: setup
@@ -14,7 +14,10 @@ check: setup
 	$(BIN)/firstbyte check mnist_cnn --targets $(TARGETS),dump:vectors/golden/mnist_cnn
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --dist=loadscope
+
+test-slow: setup
+	$(BIN)/pytest --numprocesses=auto -m slow
 
 lint: setup
 	$(BIN)/ruff check .

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 import firstbyte
-from firstbyte.model import Array, Conv, MaxPool, Model, Weighted
+from firstbyte.model import Array, Model
+from firstbyte.model.layers import Conv, MaxPool, Weighted
 from firstbyte.report.words import table
 
 ROUNDS = 5
@@ -33,7 +34,7 @@ def per_image_int64(model: Model, order: Literal["C", "F"]) -> Callable[[Array],
         for layer in model.layers:
             if isinstance(layer, MaxPool):
                 x = x.reshape(len(x) // 2, 2, len(x) // 2, 2, -1).max(axis=(1, 3))
-            else:
+            elif isinstance(layer, Weighted):
                 sums = patches(layer, x) @ matrices[layer.name] + layer.bias
                 x = requantize(layer, sums).reshape(layer.output.shape)
             yield x

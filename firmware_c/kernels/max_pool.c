@@ -29,7 +29,7 @@ static void pool_window(const int8_t *input, int32_t width, int32_t channels, sp
     }
 }
 
-fb_status fb_max_pool(const fb_max_pool_layer *layer, const int8_t *input, int8_t *output,
+fb_status fb_max_pool(const fb_pool_layer *layer, const int8_t *input, int8_t *output,
                       void *scratch)
 {
     const fb_shape *shape = &layer->input;

@@ -1,7 +1,8 @@
 """Find the first layer and byte at which implementations of an int8 network differ."""
 
-from .compare import Interrupted, Result, check, golden, run
+from .compare import Interrupted, Result, golden, run
 from .compare.plan import load_inputs
+from .diagnose import check
 from .errors import FirstbyteError, TargetFailure
 from .formats.model_file import save
 from .formats.models import load

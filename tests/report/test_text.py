@@ -1,3 +1,5 @@
+import platform
+
 import firstbyte
 from firstbyte import TargetFailure
 from firstbyte.report import Progress, progress
@@ -15,7 +17,8 @@ def test_a_pass_says_what_was_proved():
         "ref and x agree on 2 of 3 layers × 3 inputs.\n"
         "\n"
         "not compared  pool: x does not support it, so the reference stood in\n"
-        "inputs        random codes, seed 0"
+        "inputs        random codes, seed 0\n"
+        f"ran on        {platform.machine()}: ref and x"
     )
 
 
@@ -35,6 +38,7 @@ def test_a_divergence_is_a_few_clear_lines():
         "                  ref, y  equal",
         f"                  x, y    {place}: {a ^ 1} and {a}; 1 byte; same class",
         "inputs            random codes, seed 0",
+        f"ran on            {platform.machine()}: ref, x and y",
     ]
 
 

@@ -3,15 +3,16 @@
 import argparse
 import io
 import logging
+import pkgutil
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
-from importlib import metadata
+from importlib import import_module, metadata
 from typing import cast
 
 from ..errors import FirstbyteError, TargetFailure
-from . import check, golden, info, targets
+from . import commands
 from .options import DIFFERENT, NOT_CHECKED
 
 
@@ -23,10 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         "2 the check could not be made, or not in full.",
     )
     parser.add_argument("--version", action="version", version=metadata.version("firstbyte"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in check, golden, info, targets:
-        name = module.__name__.rpartition(".")[2]
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for _, name, _ in pkgutil.iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{name}")
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
         module.add_options(command)
     arguments = parser.parse_args(argv)

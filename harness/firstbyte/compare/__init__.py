@@ -1,7 +1,7 @@
 """Runs targets over chunks of inputs, and gives a plain `Result`."""
 
-from .check import Interrupted, check
+from .check import Interrupted
 from .record import golden, run
 from .result import Result
 
-__all__ = ["Interrupted", "Result", "check", "golden", "run"]
+__all__ = ["Interrupted", "Result", "golden", "run"]

@@ -1,17 +1,19 @@
-"""The check: the same inputs through every target, and every pair compared."""
+"""The comparison: the same inputs through every target, and every pair compared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 
 from ..errors import FirstbyteError
-from ..formats.inputs import InputSource
-from ..formats.models import ModelSource, load
-from ..target import Target
-from .entrants import DEFAULT_TARGETS, TargetSource, enter_all, judges, split_names
-from .plan import Plan, choose_inputs
+from ..target.pool import Pool
+from .entrants import Entrant
+from .evidence import Evidence
+from .plan import Plan
 from .result import Result
 from .stream import stream
 from .tally import Tally
+
+OnProgress = Callable[[Result], None]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -21,41 +23,19 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
-def check(
-    model: ModelSource,
-    inputs: InputSource | None = None,
-    *,
-    targets: str | Target | Sequence[TargetSource] = DEFAULT_TARGETS,
-    random: int | None = None,
-    seed: int = 0,
-    arithmetic: str | None = None,
-    layers: str | Sequence[str] | None = None,
-    isolate: bool = False,
-    fail_fast: bool = False,
-    jobs: int = 1,
-    timeout: float | None = None,
-    progress: Callable[[Result], None] | None = None,
-) -> Result:
-    """Compare every pair of targets, layer by layer and byte by byte.
+@dataclass(frozen=True)
+class Comparison:
+    plan: Plan
+    result: Result
+    evidence: Mapping[tuple[Entrant, Entrant], Mapping[str, Evidence]]
+    """By pair, then by layer: for the pairs asked for, and for each target with its judge."""
 
-    The options are those of `firstbyte check`. `progress` gets the result so far after each
-    chunk of inputs. Raises FirstbyteError if the check cannot be made.
-    """
-    model = load(model)
-    arithmetic = arithmetic or model.arithmetic
-    sources = split_names(targets) if isinstance(targets, str) else targets
-    sources = [sources] if isinstance(sources, Target) else sources
-    entrants = enter_all(sources, model, arithmetic)
-    chosen = choose_inputs(model, inputs, random, seed, entrants)
-    references = judges(entrants, model, arithmetic)
-    named = inputs is not None or random is not None
-    plan = Plan(
-        model, chosen, entrants, references, arithmetic, seed, timeout, isolate, jobs, named
-    )
-    tally = Tally(plan, split_names(layers) if isinstance(layers, str) else layers, fail_fast)
 
+def compare(plan: Plan, pool: Pool, progress: OnProgress | None = None) -> Comparison:
+    """`progress` gets the result so far after each chunk of inputs."""
+    tally = Tally(plan, pool)
     try:
-        with closing(stream(plan)) as chunks:
+        with closing(stream(plan, pool)) as chunks:
             for chunk in chunks:
                 if not tally.add(chunk):
                     break
@@ -68,4 +48,4 @@ def check(
     damage = [target.damage for target in result.targets if target.damage]
     if damage and result.verdict == "incomplete":
         raise FirstbyteError(damage[0])
-    return result
+    return Comparison(plan, result, tally.evidence())

@@ -13,26 +13,37 @@ from .view import View
 
 
 class Coverage:
-    def __init__(self, plan: Plan, entrant: Entrant, wanted: Array) -> None:
-        self._entrant, self._wanted, self._stages = entrant, wanted, stages(plan.model)
+    def __init__(self, plan: Plan, entrant: Entrant) -> None:
+        self._entrant, self._stages = entrant, stages(plan.model)
+        self.wanted = plan.wanted(entrant)
         self._supported = np.array([name not in entrant.declined for name in self._stages])
         self._gaps: dict[tuple[int, Reason], Gap] = {}
         self._cycles, self._timed, self._offloaded = np.zeros((3, len(self._stages)), np.int64)
         self._picks = False
         self.failure: Failure | None = None
         self.damage: str | None = None
+        self.remarks: list[str] = []
+
+        for column in np.flatnonzero(plan.wanted() & ~self.wanted).tolist():
+            self._gaps[column, "unselected"] = Gap(
+                self._stages[column],
+                entrant.label,
+                "unselected",
+                plan.inputs.count,
+                plan.inputs.name(0),
+            )
 
         if cases := entrant.target.recorded_cases():
             run = set(map(plan.inputs.name, range(plan.inputs.count)))
             others = [name for name in cases if name not in run]
             reason: Reason = "unrequested" if plan.inputs_named else "inputless"
-            for column in np.flatnonzero(wanted).tolist() if others else ():
+            for column in np.flatnonzero(self.wanted).tolist() if others else ():
                 gap = Gap(self._stages[column], entrant.label, reason, len(others), others[0])
                 self._gaps[column, reason] = gap
 
     def add(self, chunk: Chunk, seen: View | None, count: int) -> None:
         """Take in the first `count` inputs of a chunk."""
-        absent = np.tile(self._wanted, (count, 1))
+        absent = np.tile(self.wanted, (count, 1))
         after_failure = np.ones((count, 1), bool)
         if seen:
             outcome = chunk.outcomes[self._entrant]
@@ -44,6 +55,8 @@ class Coverage:
 
             trace = outcome.trace
             self.damage = self.damage or trace.damage or None
+            self.remarks = list(dict.fromkeys([*self.remarks, *trace.remarks]))
+            self._supported &= ~trace.declined
             self._picks |= bool(trace.done[:count, -1].any())
             self._cycles += trace.cycles[:count].sum(axis=0)
             self._timed += np.count_nonzero(trace.cycles[:count], axis=0)

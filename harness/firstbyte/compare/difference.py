@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model import CLASS, Array, Model
 from ..target.trace import stages
+from .evidence import Evidence, Keeper
 from .result import Divergence, LayerComparison
 from .view import View
 
@@ -25,8 +26,9 @@ def differing_bytes(a: View, b: View) -> Array:
 class Difference:
     """The running totals of one pair, and the first divergence in each stage."""
 
-    def __init__(self, model: Model) -> None:
-        self._stages = stages(model)
+    def __init__(self, model: Model, isolate: bool) -> None:
+        self._layers, self._stages = model.layers, stages(model)
+        self._keeper = Keeper(len(self._stages), isolate)
         self._sizes = [*(layer.output.nbytes for layer in model.layers), 0]
         self._compared, self._inputs, self._bytes = np.zeros((3, len(self._stages)), np.int64)
         self._firsts: dict[int, Divergence] = {}
@@ -39,6 +41,7 @@ class Difference:
         self._compared += (a.shown & b.shown)[rows].sum(axis=0)
         self._inputs += np.count_nonzero(counts, axis=0)
         self._bytes += counts.sum(axis=0)
+        self._keeper.add(a, b, counts, start)
 
         classified = (a.has_class & b.has_class)[rows]
         if classified.any():
@@ -49,6 +52,10 @@ class Difference:
             if column not in self._firsts:
                 row = int(np.flatnonzero(counts[:, column])[0])
                 self._firsts[column] = self._locate(a, b, row, column, names[row], start)
+
+    @property
+    def evidence(self) -> dict[str, Evidence]:
+        return {self._stages[column]: kept for column, kept in self._keeper.by_column().items()}
 
     @property
     def layers(self) -> list[LayerComparison]:
@@ -82,6 +89,7 @@ class Difference:
             bytes_differing=0 if is_class else len(offsets),
             classes=classes,
             class_changed=None if classes is None else classes[0] != classes[1],
+            element=None if is_class else self._layers[column].element_name(element),
         )
 
 

@@ -4,11 +4,13 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..errors import FirstbyteError
+import numpy as np
+
+from ..errors import FirstbyteError, unknown
 from ..formats.inputs import Inputs, InputSource, from_bundle, from_seed, open_inputs
 from ..formats.models import ModelSource, load
 from ..model import Array, Model
-from .entrants import Entrant
+from .entrants import Entrant, Targets, enter_all, judges, split_names
 
 TIMEOUT = 30.0
 SLOWEST_MACS_A_SECOND = 1e7
@@ -30,12 +32,29 @@ class Plan:
     jobs: int = 1
     inputs_named: bool = True
     """Whether the user chose the inputs, and so may have left out some of a dump's cases."""
+    layers: Sequence[str] | None = None
+    """Those to compare, if not all."""
+    fail_fast: bool = False
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not self.timeout > 0:
             raise FirstbyteError(f"The timeout must be above 0 seconds, not {self.timeout}.")
         if self.jobs < 1:
             raise FirstbyteError(f"The number of jobs must be 1 or more, not {self.jobs}.")
+        if self.layers is not None and not self.layers:
+            raise FirstbyteError(
+                "The choice of layers names no layer, so there is nothing to compare."
+            )
+        names = [layer.name for layer in self.model.layers]
+        for name in self.layers or ():
+            if name not in names:
+                raise unknown("layer", name, names)
+
+    def wanted(self, entrant: Entrant | None = None) -> Array:
+        """Mark the stages to compare. The class goes with the output that it is picked from."""
+        names = [*(layer.name for layer in self.model.layers), self.model.outputs[0]]
+        subsets = [self.layers, entrant.target.layers if entrant else None]
+        return np.array([all(s is None or name in s for s in subsets) for name in names])
 
     @property
     def time_limit(self) -> float:
@@ -53,10 +72,43 @@ class Plan:
         if self.isolated(entrant):
             feeder = self.judges[self.arithmetic]
             return None if feeder is entrant else feeder
-        return self.judges[entrant.arithmetic] if entrant.declined else None
+        return self.judges.get(entrant.arithmetic) if entrant.declined else None
 
     def isolated(self, entrant: Entrant) -> bool:
         return self.isolate and entrant.target.isolates
+
+
+def make_plan(
+    source: ModelSource,
+    inputs: InputSource | None,
+    targets: Targets,
+    *,
+    random: int | None = None,
+    seed: int = 0,
+    arithmetic: str | None = None,
+    layers: str | Sequence[str] | None = None,
+    isolate: bool = False,
+    fail_fast: bool = False,
+    jobs: int = 1,
+    timeout: float | None = None,
+) -> Plan:
+    model = load(source)
+    arithmetic = arithmetic or model.arithmetic
+    entrants = enter_all(targets, model, arithmetic)
+    return Plan(
+        model,
+        choose_inputs(model, inputs, random, seed, entrants),
+        entrants,
+        judges(entrants, model, arithmetic),
+        arithmetic,
+        seed,
+        timeout,
+        isolate,
+        jobs,
+        inputs_named=inputs is not None or random is not None,
+        layers=split_names(layers) if isinstance(layers, str) else layers,
+        fail_fast=fail_fast,
+    )
 
 
 def choose_inputs(

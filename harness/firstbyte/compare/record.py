@@ -12,6 +12,7 @@ from ..formats import golden as golden_folder
 from ..formats.inputs import InputSource
 from ..formats.models import ModelSource, load
 from ..model import CLASS, Array
+from ..target.pool import Pool
 from ..target.protocol import REFERENCE
 from .entrants import TargetSource, enter, judges
 from .plan import Plan, choose_inputs
@@ -30,15 +31,14 @@ def run(
 ) -> dict[str, Array]:
     """Each layer's codes by name, batch first. Layers that the target declines are left out."""
     plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
-    layers = {
-        layer.name: np.empty((plan.inputs.count, *layer.output.shape), layer.output.dtype)
-        for layer in plan.model.layers
-        if layer.name not in plan.entrants[0].declined
-    }
+    layers: dict[str, Array] = {}
     with closing(_results(plan)) as results:
         for chunk, values in results:
-            for name, array in layers.items():
-                array[chunk.start : chunk.stop] = values[name]
+            values.pop(CLASS, None)
+            for name, codes in values.items():
+                if not chunk.start:
+                    layers[name] = np.empty((plan.inputs.count, *codes.shape[1:]), codes.dtype)
+                layers[name][chunk.start : chunk.stop] = codes
     return layers
 
 
@@ -94,7 +94,8 @@ def _plan(
 def _results(plan: Plan) -> Generator[tuple[Chunk, dict[str, Array]], None, None]:
     """Each chunk with the target's stages, all of which must be there but for the class."""
     (entrant,) = plan.entrants
-    with closing(stream(plan)) as chunks:
+    wanted = plan.wanted(entrant)
+    with Pool() as pool, closing(stream(plan, pool)) as chunks:
         for chunk in chunks:
             outcome, count = chunk.outcomes[entrant], len(chunk.batch)
             if outcome.failure:
@@ -104,7 +105,8 @@ def _results(plan: Plan) -> Generator[tuple[Chunk, dict[str, Array]], None, None
             values = {}
             for column, (name, array) in enumerate(outcome.trace.values.items()):
                 done = outcome.trace.done[:count, column]
-                if name in entrant.declined or (name == CLASS and not done.any()):
+                left_out = name in entrant.declined or outcome.trace.declined[column]
+                if left_out or not wanted[column] or (name == CLASS and not done.any()):
                     continue
                 if not done.all():
                     lacking = chunk.batch.names[int(done.argmin())]

@@ -43,6 +43,8 @@ class Divergence(Struct, frozen=True):
     classes: tuple[int, int] | None
     """Each target's class for this input. None if one is unknown, or layers were isolated."""
     class_changed: bool | None
+    element: str | None
+    """The value's name, in a layer that names them."""
 
 
 class LayerComparison(Struct, frozen=True):
@@ -66,6 +68,12 @@ class Gap(Struct, frozen=True):
     first_input: str
 
 
+class Cause(Struct, frozen=True):
+    id: str
+    target: str
+    finding: str
+
+
 class Pair(Struct, frozen=True):
     a: str
     b: str
@@ -77,7 +85,7 @@ class Pair(Struct, frozen=True):
     classes_changed: int | None
     """Inputs on which the class differs. None if no classes could be compared."""
     layers: list[LayerComparison]
-    causes: list[dict[str, str]] = []
+    causes: list[Cause] = []
     shrunk: dict[str, str | int] | None = None
 
 
@@ -85,6 +93,7 @@ class Failure(Struct, frozen=True):
     kind: Literal["crashed", "hung", "failed"]
     detail: str
     input: str | None
+    input_number: int | None
     last_layer: str | None
     """The last that it completed on that input."""
     output: str
@@ -107,6 +116,8 @@ class TargetReport(Struct, frozen=True):
     name: str
     arithmetic: str
     tools: list[str]
+    architecture: str | None
+    remarks: list[str]
     isolated: bool
     hardware_layers: list[str]
     """Layers that ran on an accelerator, or on its model, rather than in firmware."""
@@ -126,6 +137,8 @@ class Result(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     suspects: list[str]
     model: str
+    judged: bool
+    """Whether there was a reference, without which no suspect or cause can be named."""
     seed: int
     isolate: bool
     inputs_from: str

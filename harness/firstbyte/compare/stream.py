@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import about
 from ..target import Batch, Job, Trace
+from ..target.pool import Pool
 from ..target.session import Breakdown, LocalSession, Session
 from ..target.worker import WorkerSession
 from .entrants import Entrant
@@ -40,8 +41,8 @@ class Chunk:
         return self.start + len(self.batch)
 
 
-def stream(plan: Plan) -> Generator[Chunk, None, None]:
-    """Close the generator to stop every worker."""
+def stream(plan: Plan, pool: Pool) -> Generator[Chunk, None, None]:
+    """Close the generator to stop every worker that is still busy."""
     count, everyone = plan.inputs.count, plan.everyone
     size = max(1, min(CHUNK_BYTES // plan.model.nbytes, CHUNK_INPUTS, -(-count // plan.jobs)))
     starts = range(0, count, size)
@@ -50,9 +51,11 @@ def stream(plan: Plan) -> Generator[Chunk, None, None]:
     with ExitStack() as stack:
         # The targets run side by side already, and BLAS's spinning threads would slow them.
         stack.enter_context(threadpool_limits(1, "blas"))
-        pool = stack.enter_context(ThreadPoolExecutor(lane_count * len(everyone)))
-        lanes = [{e: _open(e, plan, size, stack) for e in everyone} for _ in range(lane_count)]
-        list(pool.map(Entrant.build, everyone))
+        threads = stack.enter_context(ThreadPoolExecutor(lane_count * len(everyone)))
+        lanes = [
+            {e: _open(e, plan, size, pool, stack) for e in everyone} for _ in range(lane_count)
+        ]
+        list(threads.map(lambda entrant: entrant.build(pool), everyone))
 
         failed: set[Entrant] = set()
         pending: deque[tuple[int, Batch, dict[Entrant, Future[Outcome]]]] = deque()
@@ -74,17 +77,19 @@ def stream(plan: Plan) -> Generator[Chunk, None, None]:
                 if entrant not in failed:
                     feeder = plan.feeder(entrant)
                     feed = futures[feeder] if feeder else None
-                    futures[entrant] = pool.submit(_run, plan, entrant, session, batch, feed)
+                    futures[entrant] = threads.submit(
+                        _run, plan, entrant, session, batch, start, feed
+                    )
             pending.append((start, batch, futures))
         while pending:
             yield finish()
 
 
-def _open(entrant: Entrant, plan: Plan, size: int, stack: ExitStack) -> Session:
+def _open(entrant: Entrant, plan: Plan, size: int, pool: Pool, stack: ExitStack) -> Session:
     layers = [layer for layer in plan.model.layers if layer.name not in entrant.declined]
     job = Job(plan.model, layers, entrant.arithmetic, plan.seed)
     session: Session = (
-        WorkerSession(entrant.target, job, size, plan.time_limit)
+        WorkerSession(entrant.target, job, size, plan.time_limit, pool)
         if entrant.target.foreign
         else LocalSession(entrant.target, job, size)
     )
@@ -93,7 +98,12 @@ def _open(entrant: Entrant, plan: Plan, size: int, stack: ExitStack) -> Session:
 
 
 def _run(
-    plan: Plan, entrant: Entrant, session: Session, batch: Batch, feed: Future[Outcome] | None
+    plan: Plan,
+    entrant: Entrant,
+    session: Session,
+    batch: Batch,
+    start: int,
+    feed: Future[Outcome] | None,
 ) -> Outcome:
     if feed:
         reference = feed.result().trace.values
@@ -107,10 +117,13 @@ def _run(
         breakdown = session.run(batch)
     if breakdown is None:
         return Outcome(session.trace)
-    return Outcome(session.trace, _failure(breakdown, batch, session.trace), breakdown.row or 0)
+    return Outcome(
+        session.trace, _failure(breakdown, batch, start, session.trace), breakdown.row or 0
+    )
 
 
-def _failure(breakdown: Breakdown, batch: Batch, trace: Trace) -> Failure:
+def _failure(breakdown: Breakdown, batch: Batch, start: int, trace: Trace) -> Failure:
     row = breakdown.row
     name, last = (None, None) if row is None else (batch.names[row], trace.last_recorded(row))
-    return Failure(breakdown.kind, breakdown.detail, name, last, breakdown.output)
+    number = None if row is None else start + row
+    return Failure(breakdown.kind, breakdown.detail, name, number, last, breakdown.output)

@@ -1,17 +1,14 @@
 """Folding chunks into a `Result`. Only counts and first divergences are kept."""
 
-from collections.abc import Sequence
 from itertools import combinations
 
-import numpy as np
-
-from ..errors import FirstbyteError, unknown
-from ..model import Array, Model
+from ..target.pool import Pool
 from ..target.trace import stages
 from .blame import Record, blame
 from .coverage import Coverage
 from .difference import Difference, differing_bytes
 from .entrants import Entrant
+from .evidence import Evidence
 from .plan import Plan
 from .result import UNDECLARED, Gap, Pair, Result, TargetReport, Verdict, worst
 from .stream import Chunk
@@ -19,29 +16,30 @@ from .view import view
 
 
 class Tally:
-    def __init__(self, plan: Plan, layers: Sequence[str] | None, fail_fast: bool) -> None:
-        self._plan, self._fail_fast = plan, fail_fast
-        self._wanted = _select(plan.model, layers)
-        self._coverage = {e: Coverage(plan, e, self._wanted) for e in plan.everyone}
+    def __init__(self, plan: Plan, pool: Pool) -> None:
+        self._plan, self._pool = plan, pool
+        self._coverage = {e: Coverage(plan, e) for e in plan.everyone}
         self._asked = list(combinations(plan.entrants, 2))
-        self._differences = {pair: Difference(plan.model) for pair in self._asked}
+        self._differences = {pair: Difference(plan.model, plan.isolate) for pair in self._asked}
         self._judged: dict[Entrant, Difference] = {}
         for entrant in plan.entrants:
-            if (judge := plan.judges[entrant.arithmetic]) is not entrant:
+            if (judge := plan.judges.get(entrant.arithmetic, entrant)) is not entrant:
                 pair = (entrant, judge) if (entrant, judge) in self._asked else (judge, entrant)
-                self._judged[entrant] = self._differences.setdefault(pair, Difference(plan.model))
+                self._judged[entrant] = self._differences.setdefault(
+                    pair, Difference(plan.model, plan.isolate)
+                )
         self._inputs_run = 0
 
     def add(self, chunk: Chunk) -> bool:
         """Returns whether there is a reason to go on."""
-        views = {e: view(self._plan, e, chunk, self._wanted) for e in self._coverage}
+        views = {e: view(self._plan, e, chunk, c.wanted) for e, c in self._coverage.items()}
         tables = {
             (a, b): (x, y, differing_bytes(x, y))
             for a, b in self._differences
             if (x := views[a]) and (y := views[b])
         }
         stops = []
-        if self._fail_fast:
+        if self._plan.fail_fast:
             # Stop at the input itself, not at the chunk's end, so that chunks change nothing.
             stops += [o.failed_row for o in chunk.outcomes.values() if o.failure]
             stops += [int(row) for pair in self._asked for row in tables[pair][2].nonzero()[0][:1]]
@@ -68,6 +66,7 @@ class Tally:
             verdict=verdict,
             suspects=[target.name for target in targets if target.blame],
             model=plan.model.name,
+            judged=bool(plan.judges),
             seed=int(plan.seed),
             isolate=bool(plan.isolate),
             inputs_from=plan.inputs.origin,
@@ -76,6 +75,9 @@ class Tally:
             targets=targets,
             pairs=pairs,
         )
+
+    def evidence(self) -> dict[tuple[Entrant, Entrant], dict[str, Evidence]]:
+        return {pair: difference.evidence for pair, difference in self._differences.items()}
 
     def _pair(self, a: Entrant, b: Entrant) -> Pair:
         difference = self._differences[a, b]
@@ -101,7 +103,7 @@ class Tally:
             Gap(name, None, "stopped", inputs.count - run, inputs.name(run))
             if wanted
             else Gap(name, None, "unselected", inputs.count, inputs.name(0))
-            for name, wanted in zip(stages(self._plan.model), self._wanted, strict=True)
+            for name, wanted in zip(stages(self._plan.model), self._plan.wanted(), strict=True)
             if run < inputs.count or not wanted
         ]
 
@@ -113,7 +115,9 @@ class Tally:
         return TargetReport(
             name=entrant.label,
             arithmetic=entrant.arithmetic,
-            tools=entrant.tools,
+            tools=entrant.tools(self._pool),
+            architecture=entrant.target.architecture,
+            remarks=coverage.remarks,
             isolated=self._plan.isolated(entrant),
             hardware_layers=coverage.hardware_layers,
             cycles=coverage.cycles,
@@ -122,14 +126,3 @@ class Tally:
             damage=coverage.damage,
             blame=blame(entrant, records, self._plan.isolate) if record and accuse else None,
         )
-
-
-def _select(model: Model, layers: Sequence[str] | None) -> Array:
-    """Mark the stages to compare. The class goes with the output that it is picked from."""
-    names = [layer.name for layer in model.layers]
-    if layers is not None and not layers:
-        raise FirstbyteError("The choice of layers names no layer, so there is nothing to compare.")
-    for name in layers or ():
-        if name not in names:
-            raise unknown("layer", name, names)
-    return np.array([layers is None or name in layers for name in [*names, model.outputs[0]]])

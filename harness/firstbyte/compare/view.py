@@ -34,6 +34,7 @@ def view(plan: Plan, entrant: Entrant, chunk: Chunk, wanted: Array) -> View | No
     trace = chunk.outcomes[entrant].trace
     values = [array[:count] for array in trace.values.values()]
     done = trace.done[:count] & [name not in entrant.declined for name in names]
+    done &= ~trace.declined
 
     unisolated = np.zeros_like(done)
     if plan.isolate and not plan.isolated(entrant):

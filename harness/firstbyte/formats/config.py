@@ -1,4 +1,4 @@
-"""firstbyte.toml: suites of model, inputs and targets."""
+"""firstbyte.toml: the user's targets and arithmetics, and suites of model, inputs and targets."""
 
 import os
 import tomllib
@@ -8,6 +8,8 @@ import msgspec
 
 from ..errors import about
 from . import bundled
+
+NAME = "firstbyte.toml"
 
 
 class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,13 +29,26 @@ class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suites: dict[str, object] = {}
+    targets: dict[str, dict[str, object]] = {}
+    arithmetics: dict[str, dict[str, str]] = {}
+
+
+def find(folder: Path) -> Path | None:
+    """The nearest one, in this folder or above it."""
+    start = folder.absolute()
+    return next((up / NAME for up in (start, *start.parents) if (up / NAME).is_file()), None)
+
+
+def read(path: Path) -> Config:
+    with about(path, ValueError):
+        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
 
 
 def read_suites(path: Path) -> dict[str, Suite]:
     """Each suite by name, with the paths of its model and inputs made absolute."""
-    with about(path, ValueError):
-        config = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
-        return {name: _suite(name, table, path.parent) for name, table in config.suites.items()}
+    tables = read(path).suites
+    with about(path):
+        return {name: _suite(name, table, path.parent) for name, table in tables.items()}
 
 
 def _suite(name: str, table: object, folder: Path) -> Suite:

@@ -14,8 +14,6 @@ from ..model.tensor import code_range
 from . import bundled, golden, raw
 from .model_file import NPY_DAMAGE
 
-InputSource = str | os.PathLike[str] | ArrayLike | Mapping[str, ArrayLike]
-
 
 @dataclass(frozen=True)
 class Inputs:
@@ -30,8 +28,22 @@ class Inputs:
         if self.count < 1:
             raise FirstbyteError(f"There are no inputs in {self.origin}.")
 
+    def subset(self, numbers: Sequence[int]) -> "Inputs":
+        """Some of them, under the same names."""
+
+        def read(start: int, stop: int) -> dict[str, Array]:
+            each = [self.read(number, number + 1) for number in numbers[start:stop]]
+            return {name: np.concatenate([one[name] for one in each]) for name in each[0]}
+
+        return Inputs(self.origin, len(numbers), read, lambda index: self.name(numbers[index]))
+
+
+InputSource = Inputs | str | os.PathLike[str] | ArrayLike | Mapping[str, ArrayLike]
+
 
 def open_inputs(model: Model, source: InputSource) -> Inputs:
+    if isinstance(source, Inputs):
+        return source
     if not isinstance(source, str | os.PathLike):
         return _from_arrays(model, source)
     path = Path(source)

@@ -1,8 +1,8 @@
 """An immutable, validated graph of named quantized layers, and its builder."""
 
 from .builder import Builder
-from .graph import Model
-from .layers import Conv, Dense, Layer, MaxPool, Weighted
+from .graph import Model, Origin
+from .layers import Layer
 from .tensor import CLASS, Array, Tensor, format_shape
 from .window import Window
 
@@ -10,13 +10,10 @@ __all__ = [
     "CLASS",
     "Array",
     "Builder",
-    "Conv",
-    "Dense",
     "Layer",
-    "MaxPool",
     "Model",
+    "Origin",
     "Tensor",
-    "Weighted",
     "Window",
     "format_shape",
 ]

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from ..errors import FirstbyteError, unknown
-from .graph import AnyLayer, Model
-from .layers import Conv, Dense, MaxPool
+from .graph import Model
+from .layers import AnyLayer, Conv, Dense, MaxPool
 from .tensor import Array, Tensor, code_range, float32_scales, format_shape
 from .window import Pair, Window
 
@@ -66,10 +66,10 @@ class Builder:
         image = self.tensor(source)
         filters = _integers(name, "weights", weights, "int8", axes=4)
         window = window_on(image, filters.shape[1:3], stride, dilation, padding)
-        shape = (*window.positions(image), len(filters))
+        shape = window.output_shape(image, len(filters))
         output = Tensor(name, shape, dtype or image.dtype, scale, _whole(zero_point))
-        parameters = _parameters(output, bias, weight_scale, relu)
-        return self._add(Conv((image,), output, filters, *parameters, window))
+        biases, scales, clamp = _parameters(output, bias, weight_scale, relu)
+        return self._add(Conv((image,), output, filters, biases, scales, window, clamp=clamp))
 
     def dense(
         self,
@@ -88,8 +88,8 @@ class Builder:
         vector = self.tensor(source)
         matrix = _integers(name, "weights", weights, "int8", axes=2)
         output = Tensor(name, (len(matrix),), dtype or vector.dtype, scale, _whole(zero_point))
-        parameters = _parameters(output, bias, weight_scale, relu)
-        return self._add(Dense((vector,), output, matrix, *parameters))
+        biases, scales, clamp = _parameters(output, bias, weight_scale, relu)
+        return self._add(Dense((vector,), output, matrix, biases, scales, clamp=clamp))
 
     def max_pool(
         self,
@@ -103,7 +103,7 @@ class Builder:
         """The stride defaults to the kernel."""
         image = self.tensor(source)
         window = window_on(image, kernel, kernel if stride is None else stride, 1, padding)
-        output = replace(image, name=name, shape=(*window.positions(image), image.shape[-1]))
+        output = replace(image, name=name, shape=window.output_shape(image, image.shape[-1]))
         return self._add(MaxPool((image,), output, window))
 
     def tensor(self, name: str | None = None) -> Tensor:

@@ -1,15 +1,23 @@
 """The whole network."""
 
+import numpy as np
 from msgspec import Struct
 
 from ..errors import FirstbyteError, unknown
-from .layers import Conv, Dense, MaxPool
+from .layers import AnyLayer, Opaque
 from .tensor import Tensor
 
 MAX_LAYERS = 4096
 MAX_ACTIVATION_BYTES = 1 << 30
 
-AnyLayer = Conv | Dense | MaxPool
+
+class Origin(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """The .tflite file that a model came from, which the real runtimes are given as it is."""
+
+    file: np.ndarray
+    """Its bytes."""
+    tensors: dict[str, int]
+    """For each input and layer, the index of the file's tensor that it equals."""
 
 
 class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -20,6 +28,12 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     layers: tuple[AnyLayer, ...]
     outputs: tuple[str, ...]
     arithmetic: str
+    origin: Origin | None = None
+
+    @property
+    def opaque(self) -> bool:
+        """Whether some layers are known only by their shapes, so that no reference can run it."""
+        return any(isinstance(layer, Opaque) for layer in self.layers)
 
     @property
     def nbytes(self) -> int:

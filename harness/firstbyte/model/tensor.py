@@ -17,13 +17,24 @@ Array = NDArray[Any]
 CLASS = "class"
 """Stands for the class that a target picks, wherever a layer's name can."""
 
-DTYPES = ("int8", "int16")
+DTYPES = ("int8", "uint8", "int16", "uint16", "int32")
+MAX_AXES = 6
 MAX_VALUES = 1 << 26
 _NAME = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
 
 
 def format_shape(shape: Sequence[int]) -> str:
     return "×".join(map(str, shape))
+
+
+def long_axes(shape: Sequence[int]) -> list[int]:
+    """A shape without its axes of length 1, which change no byte."""
+    return [size for size in shape if size != 1]
+
+
+def with_rank(shape: Sequence[int], rank: int) -> tuple[int, ...]:
+    """Add leading axes of length 1."""
+    return (1,) * (rank - len(shape)) + tuple(shape)
 
 
 def float32_scales(scales: ArrayLike, owner: str) -> Array:
@@ -57,15 +68,19 @@ class Tensor(Struct, frozen=True, forbid_unknown_fields=True):
                 f"{self.name!r} cannot name a layer. Names become file names: use up to 64 "
                 f"letters, digits, '_', '-' and '.', and not {CLASS!r}."
             )
-        if not 1 <= len(self.shape) <= 6 or min(self.shape) < 1 or self.size > MAX_VALUES:
+        if not 1 <= len(self.shape) <= MAX_AXES or min(self.shape) < 1 or self.size > MAX_VALUES:
             raise FirstbyteError(
                 f"{self.name} cannot have shape {self.shape}. "
-                f"A tensor has 1 to 6 axes and 1 to {MAX_VALUES:,} values."
+                f"A tensor has 1 to {MAX_AXES} axes and 1 to {MAX_VALUES:,} values."
             )
         low, high = code_range(self.dtype)
         if not low <= self.zero_point <= high:
             raise FirstbyteError(f"{self.name}: zero point {self.zero_point} is not {self.dtype}.")
         force_setattr(self, "scale", float(float32_scales(self.scale, self.name)))
+
+    @property
+    def quantization(self) -> tuple[str, float, int]:
+        return self.dtype, self.scale, self.zero_point
 
     @property
     def size(self) -> int:

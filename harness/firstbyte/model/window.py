@@ -40,9 +40,10 @@ class Window(Struct, frozen=True, forbid_unknown_fields=True):
 
         return pad(0), pad(1)
 
-    def positions(self, image: Tensor) -> Pair:
-        """Output rows and columns."""
-        *size, channels = _hwc(image)
+    def output_shape(self, image: Tensor, channels: int) -> tuple[int, ...]:
+        """The input may be a stack of images, as after space-to-batch."""
+        *size, _ = _hwc(image)
+        depth = image.size // math.prod(size)
         padded = [size[axis] + sum(self.padding[axis]) for axis in (0, 1)]
         rows, columns = ((padded[a] - self.span[a]) // self.stride[a] + 1 for a in (0, 1))
         if rows < 1 or columns < 1:
@@ -50,19 +51,19 @@ class Window(Struct, frozen=True, forbid_unknown_fields=True):
                 f"A {format_shape(self.span)} window does not fit {image.name}, "
                 f"which is {format_shape(padded)} with its padding."
             )
-        taps = rows * columns * math.prod(self.kernel) * channels
-        if math.prod(padded) * channels > MAX_VALUES or taps > 4 * MAX_VALUES:
+        taps = rows * columns * math.prod(self.kernel) * depth
+        if math.prod(padded) * depth > MAX_VALUES or taps > 4 * MAX_VALUES:
             raise FirstbyteError(
                 f"The window on {image.name} is too large. The limits are {MAX_VALUES:,} padded "
                 f"values, and {4 * MAX_VALUES:,} taps over all positions."
             )
-        return rows, columns
+        return *image.shape[:-3], rows, columns, channels
 
 
 def _hwc(image: Tensor) -> tuple[int, ...]:
-    if len(image.shape) != 3:
+    if len(image.shape) not in (3, 4):
         raise FirstbyteError(
             f"A window needs height×width×channels, but {image.name} is "
             f"{format_shape(image.shape)}."
         )
-    return image.shape
+    return image.shape[-3:]

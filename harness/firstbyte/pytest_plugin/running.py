@@ -6,8 +6,9 @@ from typing import Any
 
 import pytest
 
-from ..compare import Result, check
+from ..compare import Result
 from ..compare.entrants import Spec, split_names
+from ..diagnose import check
 from ..errors import FirstbyteError
 from ..report import Progress
 from ..report.text import shared_fault

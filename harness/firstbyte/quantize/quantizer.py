@@ -49,7 +49,7 @@ class Quantizer:
         if filters.ndim != 4 or filters.shape[-1] != image.shape[-1]:
             raise _misfit(name, filters, "output, row, column, input", image)
         window = window_on(image, filters.shape[1:3], stride, dilation, padding)
-        window.positions(image)  # refuses a window that does not fit
+        window.output_shape(image, len(filters))  # refuses a window that does not fit
         patches = slide(pad(self._activations[image.name], window, 0), window)
         sums = np.stack([np.tensordot(each, filters.transpose(1, 2, 3, 0), 3) for each in patches])
         add = partial(self._builder.conv, stride=stride, dilation=dilation, padding=padding)

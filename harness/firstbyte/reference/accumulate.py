@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..model import Array, Weighted
+from ..model import Array
+from ..model.layers import Weighted
 from ..model.tensor import code_range
 
 

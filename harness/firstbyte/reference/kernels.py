@@ -5,7 +5,8 @@ from functools import singledispatch
 
 import numpy as np
 
-from ..model import Array, Conv, Dense, Layer, MaxPool
+from ..model import Array, Layer
+from ..model.layers import Conv, Dense, MaxPool
 from .accumulate import Accumulator
 from .arithmetic import Arithmetic
 from .windows import im2col, largest, pad, slide

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..model import Array, Weighted
+from ..model import Array
+from ..model.layers import Weighted
 
 Requantize = Callable[[Array], Array]
 """From accumulators, channels last, to codes. It may overwrite them. They are int32 values, held

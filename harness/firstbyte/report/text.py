@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..compare.result import Gap, LayerComparison, Pair, Result, TargetReport
+from ..compare.result import Cause, Gap, LayerComparison, Pair, Result, TargetReport
 from ..model import CLASS
 from .words import count, place, series, table, titled
 
@@ -30,12 +30,15 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
         *_failures(targets),
         *_divergences(result, pairs),
         *_suspects(result),
+        *(("cause", [f"{c.target}: {c.finding}"]) for c in _causes(pairs)),
+        *(("note", [f"{t.name}: {remark}"]) for t in targets for remark in t.remarks),
         ("pairs", _pairs(pairs) if len(pairs) > 1 and not result else []),
         ("not compared", _gaps(pairs)),
         *(("damaged", target.damage.splitlines()) for target in targets if target.damage),
     ]
     if pair is None:
         sections += [("accelerator", _hardware(targets)), ("inputs", [result.inputs_from])]
+    sections.append(("ran on", _architectures(targets)))
     return "\n".join([_headline(result, targets, pairs), "", *titled(sections)])
 
 
@@ -136,10 +139,16 @@ def _suspects(result: Result) -> Iterator[Section]:
             if untested:
                 lines.append(f"it builds on {series(untested)}, which this run did not clear")
             yield "suspect", lines
-    if result.verdict == "diverged" and not result.suspects:
+    if result.verdict == "diverged" and not result.judged:
+        yield "suspect", ["unknown: naming a suspect or a cause needs a model"]
+    elif result.verdict == "diverged" and not result.suspects:
         yield "suspect", ["none: each target matches the reference under its own arithmetic"]
     if warning := shared_fault(result):
         yield "beware", [warning]
+
+
+def _causes(pairs: Sequence[Pair]) -> list[Cause]:
+    return list(dict.fromkeys(cause for pair in pairs for cause in pair.causes))
 
 
 def shared_fault(result: Result) -> str | None:
@@ -181,6 +190,14 @@ def _gaps(pairs: Sequence[Pair]) -> list[str]:
             inputs = name if number == 1 else f"{name} and {count(number - 1, 'more input')}"
             lines.append(_WHY[reason].format(target=target, layers=series(layers), inputs=inputs))
     return lines
+
+
+def _architectures(targets: Sequence[TargetReport]) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for target in targets:
+        if target.architecture:
+            groups.setdefault(target.architecture, []).append(target.name)
+    return [f"{architecture}: {series(names)}" for architecture, names in groups.items()]
 
 
 def _hardware(targets: Sequence[TargetReport]) -> list[str]:

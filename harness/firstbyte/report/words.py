@@ -22,7 +22,9 @@ def series(words: Iterable[str], most: int = 8) -> str:
 def place(first: Divergence) -> str:
     if first.layer == CLASS:
         return f"{first.input}, the class picked"
-    if len(first.index) == 3:
+    if first.element:
+        index = first.element
+    elif len(first.index) == 3:
         index = "row {}, column {}, channel {}".format(*first.index)
     else:
         index = f"index {', '.join(map(str, first.index))}"

@@ -1,9 +1,11 @@
 """A worker process, seen from the harness: start it, talk to it, and leave nothing behind."""
 
+import mmap
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from multiprocessing import Pipe
@@ -13,10 +15,22 @@ _KEPT_BYTES, _KEPT_LINES = 2000, 10
 
 
 class Process:
-    def __init__(self, memory: int) -> None:
+    def __init__(self) -> None:
+        self._memory = _shared_file()
+        self._lock = threading.Lock()
+        self.start()
+
+    def share(self, size: int) -> mmap.mmap:
+        """The memory that the worker maps too. It only grows, since old views may still be read."""
+        os.ftruncate(self._memory, max(size, os.fstat(self._memory).st_size))
+        return mmap.mmap(self._memory, size)
+
+    def start(self) -> None:
+        """Also after `stop`, on the same memory."""
+        self.greeted = False
         self.connection, theirs = Pipe()
         with theirs:
-            descriptors = theirs.fileno(), memory
+            descriptors = theirs.fileno(), self._memory
             self._child = subprocess.Popen(
                 [sys.executable, "-u", "-c", _START, *map(str, [*descriptors, *sys.path])],
                 stdin=subprocess.PIPE,  # never written: the worker dies when it closes
@@ -27,7 +41,6 @@ class Process:
                 env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
             )
         self._tail = b""
-        self._lock = threading.Lock()
         self._reader = threading.Thread(target=self._drain, daemon=True)
         self._reader.start()
 
@@ -48,6 +61,10 @@ class Process:
                 self._reader.join(timeout=1)
             return self._child.wait()
 
+    def close(self) -> None:
+        self.stop()
+        os.close(self._memory)
+
     @property
     def output(self) -> str:
         return "\n".join(self._tail.decode(errors="replace").strip().splitlines()[-_KEPT_LINES:])
@@ -58,6 +75,13 @@ class Process:
         with self._child.stdout as pipe:
             while data := os.read(pipe.fileno(), 1 << 16):
                 self._tail = (self._tail + data)[-_KEPT_BYTES:]
+
+
+def _shared_file() -> int:
+    if hasattr(os, "memfd_create"):  # not on macOS, nor in conda's builds for Linux
+        return os.memfd_create("firstbyte")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 def describe_exit(status: int) -> str:

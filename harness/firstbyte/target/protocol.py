@@ -1,5 +1,6 @@
 """What an implementation of a network offers the harness."""
 
+import platform
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -38,7 +39,18 @@ class Batch:
 
 
 Runner = Callable[[Batch, Trace], None]
-"""Runs a batch, and records each layer in the trace as soon as it is done."""
+"""Runs a batch, and records each layer in the trace as soon as it is done. If it has a
+`close` method, that is called before its worker loads another model."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a suspect found on a second look."""
+
+    id: str
+    finding: str
+    stand_in: "Target | None" = None
+    """A target to run in its place, if the fault lies in how it was run. Else it is the cause."""
 
 
 class Target(ABC):
@@ -56,6 +68,14 @@ class Target(ABC):
     dtypes: Collection[str] | None = None
     arithmetics: Collection[str] | None = None
     """What it supports. None means all."""
+    fixed_model: bool = False
+    """Whether it has one model built in, so that it can run no generated or shrunk one."""
+    layers: Collection[str] | None = None
+    """The layers that it shows, if the user declared that these are not all."""
+    own_arithmetic: str | None = None
+    """For a runtime that always computes its own way: the arithmetic that describes it."""
+    architecture: str | None = platform.machine()
+    """What its code runs on, if that is known."""
     isolates: bool = False
     """Whether each layer reads from `Batch.given`, so that it can be tested alone."""
     foreign: bool = True
@@ -70,6 +90,17 @@ class Target(ABC):
         return (self.operators is not None and layer.op not in self.operators) or (
             self.dtypes is not None and not types <= set(self.dtypes)
         )
+
+    def accept(self, model: Model) -> None:  # noqa: B027 (optional)
+        """Raise FirstbyteError if it cannot run this model at all."""
+
+    def reconsider(self, agrees: Callable[["Target"], bool]) -> Opinion | None:
+        """Called on a suspect. `agrees` says whether a variant is right where this went wrong."""
+        return None
+
+    def with_waveform(self, path: Path) -> "Target | None":
+        """If it is simulated: a copy that also writes what it does to this .vcd file."""
+        return None
 
     def recorded_cases(self) -> Sequence[str]:
         """If it only replays results, the names of the inputs that it has them for."""

@@ -1,10 +1,13 @@
-"""Targets by name: from the `firstbyte.targets` entry points, and from `register`."""
+"""Targets by name: from the `firstbyte.targets` entry points, `register` and firstbyte.toml."""
 
 import re
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown, users_code
+from ..formats import config
+from . import kinds
 from .protocol import Target
 
 _registered: dict[str, Target] = {}
@@ -13,20 +16,31 @@ _registered: dict[str, Target] = {}
 def register(target: Target) -> None:
     """Make a target known by its name, as from a conftest.py."""
     validate(target, "The target")
-    if target.name in names():
+    if target.name in _installed():
         raise FirstbyteError(f"There is a target {target.name!r} already. Choose another name.")
     _registered[target.name] = target
 
 
-def names() -> list[str]:
-    return [*_entry_points(), *_registered]
+def names(folder: Path = Path()) -> list[str]:
+    path = config.find(folder)
+    return [*_installed(), *(config.read(path).targets if path else ())]
 
 
-def find(name: str) -> Target:
+def find(name: str, folder: Path = Path()) -> Target:
+    """The search for a firstbyte.toml starts at `folder`."""
+    path = config.find(folder)
+    if path and name in (tables := config.read(path).targets):
+        if name in _installed():
+            raise FirstbyteError(
+                f"{path}: there is a target {name!r} already. Choose another name."
+            )
+        configured = kinds.configured(name, tables[name], path)
+        validate(configured, f"{path}: the target {name!r}")
+        return configured
     if name in _registered:
         return _registered[name]
     if name not in _entry_points():
-        raise unknown("target", name, names())
+        raise unknown("target", name, names(folder))
     entry = _entry_points()[name]
     plugin = f"The plugin {name} = {entry.value}"
     with about(f"{plugin} did not load"), users_code():
@@ -44,6 +58,10 @@ def validate(target: object, subject: str) -> None:
         raise FirstbyteError(
             f"{subject} ({type(target).__name__}) needs a `name` of letters, digits, '_' and '-'."
         )
+
+
+def _installed() -> list[str]:
+    return [*_entry_points(), *_registered]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The inside of a worker process: load one target, then run batches until killed."""
+"""The inside of a worker process: load a model, run batches on it, and so on until killed."""
 
 import mmap
 import os
@@ -8,15 +8,22 @@ import signal
 import sys
 import threading
 from multiprocessing.connection import Connection
+from typing import NamedTuple
 
 from ..errors import FirstbyteError, TargetFailure, describe_exception, users_code
-from .protocol import Runner
+from .protocol import Batch, Job, Runner
 from .session import Breakdown
 from .trace import Trace
 
 
+class Load(NamedTuple):
+    target: bytes
+    job: Job
+    capacity: int
+
+
 def main() -> None:
-    """Each request gets one reply: None, a Breakdown, or a FirstbyteError."""
+    """Each request, a Load or a batch, gets one reply: None, a Breakdown, or a FirstbyteError."""
     channel, memory = map(int, sys.argv[1:3])
     os.set_inheritable(channel, False)  # or a child of ours would hide our death
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -24,23 +31,26 @@ def main() -> None:
     connection = Connection(channel)
     connection.send(None)
 
-    pickled, job, capacity = connection.recv()
-    trace = Trace(job.model, capacity, mmap.mmap(memory, 0))
-    try:
-        with users_code():
-            runner = pickle.loads(pickled).load(job)
-    except TargetFailure as failure:
-        connection.send(Breakdown("failed", str(failure)))
-    except FirstbyteError as error:
-        connection.send(FirstbyteError(str(error)))
-    else:
+    request = connection.recv()
+    while True:
+        trace = Trace(request.job.model, request.capacity, mmap.mmap(memory, 0))
+        try:
+            with users_code():
+                runner = pickle.loads(request.target).load(request.job)
+        except TargetFailure as failure:
+            connection.send(Breakdown("failed", str(failure)))
+            return
+        except FirstbyteError as error:
+            connection.send(FirstbyteError(str(error)))
+            return
         connection.send(None)
-        while True:
-            connection.send(_run(runner, trace, connection))
+        while not isinstance(request := connection.recv(), Load):
+            connection.send(_run(runner, trace, *request))
+        if hasattr(runner, "close"):
+            runner.close()
 
 
-def _run(runner: Runner, trace: Trace, connection: Connection) -> object:
-    batch, start = connection.recv()
+def _run(runner: Runner, trace: Trace, batch: Batch, start: int) -> object:
     trace.clear(start, start + len(batch))
     try:
         runner(batch, trace)

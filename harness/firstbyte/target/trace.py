@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import FirstbyteError, unknown
 from ..model import CLASS, Array, Model, format_shape
+from ..model.tensor import long_axes
 
 _WHOLE_BATCH = -1
 
@@ -19,7 +20,7 @@ def stages(model: Model) -> list[str]:
 
 
 class Trace:
-    """Targets call `begin`, `record` and `note_damage`; the rest is the harness's.
+    """Targets call the methods from `begin` to `note_damage`; the rest is the harness's.
 
     All of it lies in one block of memory. A worker shares that block with the harness, so
     progress can be watched, and whatever was recorded outlives a crash.
@@ -30,8 +31,9 @@ class Trace:
             np.ndarray(shape, dtype, memory, offset)
             for shape, dtype, offset, _ in _layout(model, capacity)
         ]
-        self._cursor, self._damage, self.done, self.cycles, self.offloaded = arrays[:5]
-        self.values = dict(zip(stages(model), arrays[5:], strict=True))
+        self._cursor, self._notes, self.declined = arrays[:3]
+        self.done, self.cycles, self.offloaded = arrays[3:6]
+        self.values = dict(zip(stages(model), arrays[6:], strict=True))
         self._columns = {name: column for column, name in enumerate(self.values)}
         self._rows = slice(0, capacity)
         self._at: slice = self._rows
@@ -65,17 +67,35 @@ class Trace:
             self.offloaded[cell], self.cycles[cell] = offloaded, cycles
         self.done[cell] = True
 
+    def decline(self, name: str) -> None:
+        """Say that a layer turned out to be unsupported, so that it is not compared."""
+        self.declined[self._columns[name]] = True
+
+    def remark(self, sentence: str) -> None:
+        """Have the result say something about how the target ran."""
+        if sentence not in self.remarks:
+            self._notes[1] = "\n".join([*self.remarks, sentence])
+
     def note_damage(self, message: str) -> None:
         """Say why something cannot be recorded, and carry on.
 
         The first such message becomes the check's error, unless a divergence is found.
         """
         if not self.damage:
-            self._damage[0] = message
+            self._notes[0] = message
 
     @property
     def damage(self) -> str:
-        return str(self._damage[0])
+        return str(self._notes[0])
+
+    @property
+    def remarks(self) -> list[str]:
+        return str(self._notes[1]).splitlines()
+
+    def reset(self) -> None:
+        """Forget what an earlier run left in this memory."""
+        self._notes[:], self.declined[:] = "", False
+        self.clear(0, len(self.done))
 
     def clear(self, start: int, stop: int) -> None:
         """Make these rows the batch, with nothing recorded."""
@@ -100,7 +120,8 @@ def _layout(model: Model, capacity: int) -> Iterator[tuple[tuple[int, ...], str,
     table = (capacity, len(model.layers) + 1)
     arrays: list[tuple[tuple[int, ...], str]] = [
         ((1,), "int64"),
-        ((1,), "U2048"),
+        ((2,), "U2048"),
+        (table[1:], "bool"),
         (table, "bool"),
         (table, "int64"),
         (table, "bool"),
@@ -116,11 +137,8 @@ def _layout(model: Model, capacity: int) -> Iterator[tuple[tuple[int, ...], str,
 
 def _conform(name: str, codes: Array, slot: Array) -> Array:
     """Accept only what fits without loss: a silent cast or broadcast could turn wrong to right."""
-
-    def axes(*shape: int) -> list[int]:
-        return [n for n in shape if n != 1]
-
-    if axes(*codes.shape) not in (axes(*slot.shape), axes(len(slot), slot[0].size)):
+    forms = slot.shape, (len(slot), slot[0].size)
+    if long_axes(codes.shape) not in map(long_axes, forms):
         raise FirstbyteError(
             f"{name} was recorded as {format_shape(codes.shape) or 'one value'}, "
             f"but it is {format_shape(slot.shape)}, batch first and channels last."

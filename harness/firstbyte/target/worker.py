@@ -1,11 +1,8 @@
 """Running foreign code in a worker process, where a crash or a hang is only a finding."""
 
 import math
-import mmap
-import os
 import pickle
 import sys
-import tempfile
 import threading
 import time
 from dataclasses import replace
@@ -13,8 +10,10 @@ from dataclasses import replace
 import cloudpickle
 
 from ..errors import FirstbyteError, describe_exception
-from .process import Process, describe_exit
+from .pool import Pool
+from .process import describe_exit
 from .protocol import Batch, Job, Target
+from .serve import Load
 from .session import Breakdown
 from .trace import Trace
 
@@ -26,36 +25,46 @@ _START_SECONDS = 120.0
 class WorkerSession:
     """`timeout` is the most seconds that may pass with nothing new in the trace."""
 
-    def __init__(self, target: Target, job: Job, capacity: int, timeout: float) -> None:
+    def __init__(self, target: Target, job: Job, capacity: int, timeout: float, pool: Pool) -> None:
         self._target, self._job, self._capacity, self._timeout = target, job, capacity, timeout
-        size = Trace.size(job.model, capacity)
-        self._memory = _shared_file(size)
-        self.trace = Trace(job.model, capacity, mmap.mmap(self._memory, size))
+        self._pool, self._process = pool, pool.take(target)  # it starts up while the target builds
+        self.trace = Trace(
+            job.model, capacity, self._process.share(Trace.size(job.model, capacity))
+        )
+        self.trace.reset()
         self._lock = threading.Lock()
         self._closed = self._loaded = False
-        self._process = Process(self._memory)  # it starts up while the target builds
+        self._sound = True
 
     def run(self, batch: Batch) -> Breakdown | None:
-        self.trace.clear(0, len(batch))
+        with self._lock:
+            if self._closed:
+                return Breakdown("failed", "the run was stopped")
+            self._sound = False
         if not self._loaded and (breakdown := self._load()):
             return breakdown
         breakdown = self._run(batch, 0)
         if breakdown and breakdown.row is None:
-            return self._run_singly(batch, breakdown)
+            breakdown = self._run_singly(batch, breakdown)
+        self._sound = breakdown is None
         return breakdown
 
     def close(self) -> None:
+        """A worker that is idle and unharmed goes back to the pool."""
         with self._lock:
             self._closed = True
-            self._process.stop()
-            os.close(self._memory)
+            if self._sound:
+                self._pool.give_back(self._target, self._process)
+            else:
+                self._process.close()
 
     def _load(self) -> Breakdown | None:
-        if breakdown := self._await(_START_SECONDS):
+        if not self._process.greeted and (breakdown := self._await(_START_SECONDS)):
             raise FirstbyteError(
                 f"Its worker did not start: {breakdown.detail}\n{breakdown.output}"
             )
-        if breakdown := self._ask((_pickle(self._target), self._job, self._capacity)):
+        self._process.greeted = True
+        if breakdown := self._ask(Load(_pickle(self._target), self._job, self._capacity)):
             return replace(breakdown, detail=f"{breakdown.detail}, while loading the model")
         self._loaded = True
         return None
@@ -71,7 +80,7 @@ class WorkerSession:
         with self._lock:
             if self._closed:
                 return of_batch
-            self._process = Process(self._memory)
+            self._process.start()
         self.trace.clear(0, len(batch))
         if breakdown := self._load():
             return breakdown
@@ -116,16 +125,6 @@ class WorkerSession:
         breakdown = breakdown or Breakdown("crashed", describe_exit(self._process.wait()))
         self._process.stop()
         return replace(breakdown, output=self._process.output)
-
-
-def _shared_file(size: int) -> int:
-    if hasattr(os, "memfd_create"):  # not on macOS, nor in conda's builds for Linux
-        descriptor = os.memfd_create("firstbyte")
-    else:
-        with tempfile.TemporaryFile() as file:
-            descriptor = os.dup(file.fileno())
-    os.ftruncate(descriptor, size)
-    return descriptor
 
 
 def _pickle(target: Target) -> bytes:

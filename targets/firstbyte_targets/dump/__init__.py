@@ -18,6 +18,8 @@ class Dump(Target):
     name = "dump"
     description = "dump:DIR reads recorded DIR/<case>/<layer>.bin files"
     suspect = "whatever wrote these files"
+    fixed_model = True
+    architecture = None
     foreign = False
 
     def __init__(self, folder: Path | None = None) -> None:

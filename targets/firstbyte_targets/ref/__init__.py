@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from firstbyte.model import CLASS
+from firstbyte.model.layers import OPERATORS
 from firstbyte.reference import find_arithmetic, first_maximum, prepare
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 
@@ -13,6 +14,7 @@ class Reference(Target):
     name = "ref"
     description = "the numpy reference"
     suspect = "reference"
+    operators = OPERATORS
     isolates = True
     foreign = False
 

@@ -63,7 +63,7 @@ class _Step:
 
         self.name, self.source, self.symbol = layer.name, layer.inputs[0].name, f"fb_{layer.op}"
         self.function = getattr(library, self.symbol)
-        self.struct = ffi.new(f"{self.symbol}_layer *", fields(layer, pointer))
+        self.struct = ffi.new(ffi.typeof(self.function).args[0], fields(layer, pointer))
         scratch_size = getattr(library, f"{self.symbol}_scratch", lambda _: 0)
         self.scratch = _Buffer(ffi, scratch_size(self.struct))
         self.output = _Buffer(ffi, layer.output.size)

@@ -10,7 +10,8 @@ import numpy as np
 
 import firstbyte_firmware
 
-from ...model import Array, Conv, Dense, Layer, MaxPool, Weighted
+from ...model import Array, Layer
+from ...model.layers import Conv, Dense, MaxPool, Weighted
 
 INCLUDE = Path(firstbyte_firmware.__file__).parent / "include"
 
@@ -41,6 +42,7 @@ def fields(layer: Layer, pointer: Callable[[str, Array], Any]) -> dict[str, Any]
         members.update(
             weights=pointer("int8_t", layer.weights),
             bias=pointer("int32_t", layer.bias),
+            **({"groups": layer.groups} if isinstance(layer, Conv) else {}),
             quantization={
                 "input_scale": source.scale,
                 "output_scale": layer.output.scale,

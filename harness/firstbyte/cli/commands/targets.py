@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from ..errors import FirstbyteError
-from ..report.words import titled
-from ..target import registry
+from ...errors import FirstbyteError
+from ...report.words import titled
+from ...target import registry
 
 
 def add_options(parser: ArgumentParser) -> None:

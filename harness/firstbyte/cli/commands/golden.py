@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..compare import golden
-from ..report import Progress
-from ..report.words import count
-from ..target.protocol import REFERENCE
-from . import options
+from ...compare import golden
+from ...report import Progress
+from ...report.words import count
+from ...target.protocol import REFERENCE
+from .. import options
 
 
 def add_options(parser: ArgumentParser) -> None:

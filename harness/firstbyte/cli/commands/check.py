@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..compare import Interrupted, check
-from ..compare.entrants import DEFAULT_TARGETS
-from ..errors import FirstbyteError
-from ..report import Progress, to_json, to_text
-from ..report.json import error_json
-from . import options
+from ...compare import Interrupted
+from ...compare.entrants import DEFAULT_TARGETS
+from ...diagnose import check
+from ...errors import FirstbyteError
+from ...report import Progress, to_json, to_text
+from ...report.json import error_json
+from .. import options
 
 _STATUS = {
     "equal": options.EQUAL,

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..formats.models import load
-from ..report.json import model_json
-from ..report.model import model_text
-from . import options
+from ...formats.models import load
+from ...report.json import model_json
+from ...report.model import model_text
+from .. import options
 
 
 def add_options(parser: ArgumentParser) -> None:
