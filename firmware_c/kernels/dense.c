@@ -13,6 +13,7 @@ static fb_conv_layer as_conv(const fb_dense_layer *layer)
         .quantization = layer->quantization,
         .weights = layer->weights,
         .bias = layer->bias,
+        .groups = 1,
     };
     return conv;
 }

@@ -1,4 +1,3 @@
-/* From int32 accumulators to int8 codes, under the `float32` arithmetic. */
 #include "kernels/requantize.h"
 
 #include <float.h>
@@ -11,42 +10,74 @@ typedef float float32;
 typedef volatile float float32;
 #endif
 
-void fw_multipliers(const fb_quantization *quantization, int32_t first, int32_t count,
-                    float *multipliers)
+static double ratio_of(const fb_quantization *q, int32_t channel)
 {
-    for (int32_t i = 0; i < count; i++) {
-        const float32 product = quantization->input_scale * quantization->weight_scales[first + i];
-        multipliers[i] = product / quantization->output_scale;
+    return (double)q->input_scale * q->weight_scales[channel] / q->output_scale;
+}
+
+size_t fw_requantizer_scratch(int32_t channels)
+{
+    return 2 * sizeof(int32_t) * (size_t)channels;
+}
+
+fw_requantizer fw_prepare_requantizer(const fb_quantization *q, const int32_t *bias,
+                                      int32_t channels, void *scratch)
+{
+    fw_requantizer r = {q, bias, channels, FW_FIXED_POINT, FW_DOUBLE,
+                        scratch, (int32_t *)scratch + channels, scratch};
+    const int32_t arithmetic = q->arithmetic;
+
+    if (q->integer.multipliers) {
+        r.rule = FW_INTEGER_SCALE;
+    } else if (arithmetic == FW_LITERT_DENSE) {
+        r.rule = FW_FLOAT64;
+    } else if (arithmetic == FB_FLOAT32) {
+        r.rule = FW_FLOAT32;
+        for (int32_t c = 0; c < channels; c++) {
+            const float32 product = q->input_scale * q->weight_scales[c];
+            r.ratios[c] = product / q->output_scale;
+        }
+    } else {
+        int32_t largest = INT32_MIN;
+        for (int32_t c = 0; c < channels; c++) {
+            largest = fw_max(largest, fw_exponent(ratio_of(q, c)));
+        }
+        r.rounding = arithmetic == FB_SINGLE ? FW_SINGLE
+                     : arithmetic > FB_ZTAQ  ? FW_FLOOR
+                                             : FW_DOUBLE;
+        for (int32_t c = 0; c < channels; c++) {
+            const double real = ratio_of(q, c);
+            const int32_t shift = arithmetic == FB_ZTAQ_V0 ? largest : fw_exponent(real);
+            const fb_ratio ratio = arithmetic < FB_ZTAQ ? fw_split(real) : fw_split_16(real, shift);
+            r.multipliers[c] = ratio.multiplier;
+            r.shifts[c] = ratio.shift;
+        }
     }
+    return r;
 }
 
-static float clamp(float value, float low, float high)
-{
-    const float raised = value > low ? value : low;
-    return raised < high ? raised : high;
-}
-
-/* Not roundf(): the sum itself rounds, which takes 0.49999997 to 1. */
 static int32_t add_half_and_truncate(float value)
 {
-    const float32 sum = value + (value >= 0.0f ? 0.5f : -0.5f);
+    const float raised = value > -512.0f ? value : -512.0f;
+    const float near = raised < 512.0f ? raised : 512.0f;
+    const float32 sum = near + (near >= 0.0f ? 0.5f : -0.5f);
     return (int32_t)sum;
 }
 
-void fw_requantize(const fb_quantization *quantization, const float *multipliers,
-                   const int32_t *accumulators, int32_t count, int8_t *output)
+void fw_requantize_sums(const fw_requantizer *r, uint32_t *sums, int32_t pixels, int8_t *output)
 {
-    const int32_t zero_point = quantization->output_zero_point;
-    const float low = (float)(quantization->output_min - zero_point);
-    const float high = (float)(quantization->output_max - zero_point);
+    const fb_quantization *q = r->quantization;
+    const int32_t zero_point = q->output_zero_point;
 
-    for (int32_t i = 0; i < count; i++) {
-        const float32 accumulator = (float)accumulators[i];
-        const float32 scaled = accumulator * multipliers[i];
+    for (int32_t i = 0; i < pixels * r->channels; i++) {
+        const int32_t c = i % r->channels;
+        const int32_t accumulator = fw_signed(sums[i] + (uint32_t)r->bias[c]);
+        const int32_t scaled =
+            r->rule == FW_FIXED_POINT
+                ? fw_scale(accumulator, (fb_ratio){r->multipliers[c], r->shifts[c]}, r->rounding)
+                : add_half_and_truncate((float)accumulator * r->ratios[c]);
 
-        /* The bounds are whole numbers, so clamping before rounding gives the same code as
-         * clamping after. Here it also keeps the conversion to int32 in range, and stands
-         * between the multiply and the add, so that a compiler cannot fuse them. */
-        output[i] = (int8_t)(add_half_and_truncate(clamp(scaled, low, high)) + zero_point);
+        output[i] = (int8_t)(zero_point + fw_clamp(scaled, q->output_min - zero_point,
+                                                   q->output_max - zero_point));
     }
 }
