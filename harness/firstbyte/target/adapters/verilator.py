@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import FirstbyteError
@@ -11,50 +12,111 @@ from ..cache import cached
 from ..tools import CXX, VERILATOR
 from .c_build import OPTIMISE, compiler_identity
 
+WAVEFORM = "FIRSTBYTE_WAVEFORM"
+"""The environment variable that tells a traced simulation which .vcd file to write."""
+
+_HEADER = Path(__file__).with_name("simulation") / "firstbyte_simulation.h"
 # The two --x options let a test bench fill all uninitialised state with junk from its seed.
-_OPTIONS = ("-O3", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal")
-_FLAGS = ("-std=c++17", "-fvisibility-inlines-hidden", "-fno-semantic-interposition")
+_OPTIONS = ("-O3", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal", "--no-timing")
+_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility-inlines-hidden", "-fno-semantic-interposition")
 
 
-def verilate(top: str, sources: Sequence[Path], bench: Path, include: Sequence[Path]) -> list[str]:
-    """What to link, with a C++ linker, to get the simulation. The bench includes "V<top>.h"."""
-    version = VERILATOR.version
-    if re.match(r"Verilator [0-4]\.", version):
-        raise FirstbyteError(f"{version} is too old. Install 5.006 or later, and set VERILATOR.")
-    # Verilator cuts a path at its first space when it reports an error, so keep paths short.
-    home = Path(os.path.commonpath([source.absolute().parent for source in sources]))
-    files = [source.absolute().relative_to(home) for source in sources]
+@dataclass(frozen=True)
+class Design:
+    top: str
+    sources: Sequence[Path]
+    include: Sequence[Path] = ()
+    """Folders to search for `include files, besides those of the sources."""
+    defines: Mapping[str, object] = field(default_factory=dict)
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    """Of the top module, each as Verilog writes it."""
+    options: Sequence[str] = ()
+    """More of Verilator's own."""
+    traced: bool = False
+    """Whether it writes a waveform, to the file that WAVEFORM names when it starts."""
+    quick: bool = False
+    """Whether to build sooner and simulate slower."""
+
+    def translate(self) -> Path:
+        """The folder of Verilator's C++."""
+        version = VERILATOR.version
+        if re.match(r"Verilator [0-4]\.", version):
+            raise FirstbyteError(
+                f"{version} is too old. Install 5.006 or later, and set VERILATOR."
+            )
+        # Verilator cuts a path at its first space when it reports an error, so keep paths short.
+        folders = [source.resolve().parent for source in self.sources]
+        home = Path(os.path.commonpath(folders))
+        search = dict.fromkeys([*self.include, *folders])
+        arguments = [
+            *self.options,
+            *(f"-I{os.path.relpath(folder.resolve(), home)}" for folder in search),
+            *(f"-D{name}={value}" for name, value in self.defines.items()),
+            *(os.path.relpath(source.resolve(), home) for source in self.sources),
+        ]
+        options = [
+            *("--cc", *_OPTIONS, "--top-module", self.top),
+            *(f"-G{name}={value}" for name, value in self.parameters.items()),
+            *["--trace", "--trace-structs"] * self.traced,
+        ]
+
+        def ingredients() -> Iterator[object]:
+            yield from (VERILATOR.command, version, options, arguments)
+            yield VERILATOR("-E", "-Wno-fatal", *arguments, cwd=home)
+
+        def build(folder: Path) -> None:
+            VERILATOR(*options, "--Mdir", folder, *arguments, cwd=home)
+
+        return cached("verilated", ingredients, build)
+
+    def build(self, bench: Path, include: Sequence[Path] = ()) -> list[str]:
+        """What to link, with a C++ linker, to get the simulation."""
+        return compile_bench(self.translate(), bench, include, quick=self.quick)
+
+
+def compile_bench(
+    translated: Path, bench: Path, include: Sequence[Path], *, quick: bool = False
+) -> list[str]:
+    """The bench includes "V<top>.h" and "firstbyte_simulation.h"."""
+    traced = any(translated.glob("*__Trace__*.cpp"))
     runtime = Path(VERILATOR("--getenv", "VERILATOR_ROOT").decode().strip(), "include")
-    search = [f"-I{folder.absolute()}" for folder in (runtime, runtime / "vltstd", *include)]
+    search = [f"-I{folder}" for folder in (runtime, runtime / "vltstd", _HEADER.parent)]
+    flags = [*_FLAGS, f"-DVM_TRACE={traced:d}", *(["-O1"] if quick else OPTIMISE)]
+    compiler = [*compiler_identity(CXX, flags), VERILATOR.version, runtime]
+    theirs = [f"-I{folder.absolute()}" for folder in (translated, *include)]
 
-    def translate(folder: Path) -> None:
-        VERILATOR("--cc", *_OPTIONS, "--top-module", top, "--Mdir", folder, *files, cwd=home)
+    def build_runtime(folder: Path) -> None:
+        names = ["verilated", "verilated_threads", "verilated_dpi", *["verilated_vcd_c"] * traced]
+        files = [runtime / f"{name}.cpp" for name in names]
+        _compile(files, [*flags, *search, "-O1"], folder)
 
-    def design() -> Iterator[object]:
-        yield from (VERILATOR.command, version, _OPTIONS, top)
-        yield VERILATOR("-E", "-P", *files, cwd=home)
+    def precompile(folder: Path) -> None:
+        CXX(*flags, "-x", "c++-header", runtime / "verilated.h", "-o", folder / "runtime.h.gch")
 
-    translated = cached(f"verilated-{top}", design, translate)
-    search.append(f"-I{translated}")
-    library = [runtime / "verilated.cpp", runtime / "verilated_threads.cpp"]
+    def ingredients() -> Iterator[object]:
+        yield from (*compiler, translated.name)
+        yield CXX(*flags, *search, *theirs, "-E", "-P", bench.absolute())
+
+    def build(folder: Path) -> None:
+        files = [_HEADER, *sorted(translated.glob("*.cpp")), bench.absolute()]
+        if quick:  # reading Verilator's headers is half the work
+            files.insert(0, cached("verilator-headers", lambda: compiler, precompile) / "runtime.h")
+        _compile(files, [*flags, *search, *theirs], folder)
+
     return [
-        _compile("verilator-runtime", library, ["-O1", "-fPIC", *search[:2]]),
-        _compile(top, [*sorted(translated.glob("*.cpp")), bench.absolute()], [*OPTIMISE, *search]),
+        str(cached("verilator-runtime", lambda: compiler, build_runtime) / "unit.o"),
+        str(cached("simulation", ingredients, build) / "unit.o"),
         "-pthread",
         *["-latomic"] * (sys.platform == "linux"),  # clang leaves some atomics to this library
     ]
 
 
-def _compile(name: str, files: Sequence[Path], flags: Sequence[str]) -> str:
+def _compile(files: Sequence[Path], flags: Sequence[str], folder: Path) -> None:
     """As one unit, which builds quickest. Verilator's makefile refuses paths with spaces."""
     *before, last = files
-    unit = [*_FLAGS, *flags, *(part for file in before for part in ("-include", file)), last]
+    included = (part for file in before for part in ("-include", file))
+    CXX("-c", *flags, *included, last, "-o", folder / "unit.o")
 
-    def ingredients() -> Iterator[object]:
-        yield from compiler_identity(CXX, [flag for flag in flags if not flag.startswith("-I")])
-        yield from (_FLAGS, CXX("-E", "-P", *unit))
 
-    def build(folder: Path) -> None:
-        CXX("-c", *unit, "-o", folder / "unit.o")
-
-    return str(cached(name, ingredients, build) / "unit.o")
+def verilate(top: str, sources: Sequence[Path], bench: Path, include: Sequence[Path]) -> list[str]:
+    return Design(top, sources).build(bench, include)
