@@ -3,28 +3,17 @@
 #include "accelerator/bus.h"
 
 enum {
-    SLICE_WORDS = FW_TILE_TAPS / 4, /* a slice is one tile's worth of a patch or filter */
-    BURST_WORDS = 128,              /* staged on the stack for one call to the bus */
-    /* A job ends within FW_MAX_POSITIONS + 10 cycles of its last weight, and a poll takes at
+    BURST_WORDS = 128, /* staged on the stack for one call to the bus */
+    /* A job ends within FW_MAX_POSITIONS + 14 cycles of its last weight, and a poll takes at
      * least one, so no CPU is fast enough to give up on working hardware. */
     MAX_POLLS = 8 * FW_MAX_POSITIONS
 };
-
-static void write_register(uint32_t address, uint32_t value)
-{
-    fw_bus_write(address, &value, 1);
-}
 
 static uint32_t read_register(uint32_t address)
 {
     uint32_t value;
     fw_bus_read(address, &value, 1);
     return value;
-}
-
-static int32_t count_tiles(int32_t taps)
-{
-    return (taps - 1) / FW_TILE_TAPS + 1;
 }
 
 /* Byte by byte, so that neither alignment nor the CPU's byte order matters. */
@@ -35,14 +24,15 @@ static uint32_t pack_word(const int8_t *codes)
            (uint32_t)bytes[3] << 24;
 }
 
-/* Pack the slice that starts at `codes`, with zeros if fewer than a full slice `remain`. */
-static inline void pack_slice(const int8_t *codes, int32_t remain, uint32_t words[SLICE_WORDS])
+/* Pack the slice that starts at `codes`, with `padding` if fewer than a full slice `remain`. */
+static inline void pack_slice(const int8_t *codes, int32_t remain, int32_t padding,
+                              uint32_t words[FW_SLICE_WORDS])
 {
     int8_t padded[FW_TILE_TAPS];
 
     if (remain < FW_TILE_TAPS) {
         for (int32_t i = 0; i < FW_TILE_TAPS; i++) {
-            padded[i] = i < remain ? codes[i] : 0;
+            padded[i] = i < remain ? codes[i] : (int8_t)padding;
         }
         codes = padded;
     }
@@ -50,67 +40,64 @@ static inline void pack_slice(const int8_t *codes, int32_t remain, uint32_t word
     words[1] = pack_word(codes + 4);
 }
 
-int32_t fw_accelerator_capacity(int32_t taps)
+fb_status fw_accelerator_open(const fb_quantization *quantization, fw_rounding rounding)
 {
-    const int32_t patches = FW_INPUT_BYTES / FW_TILE_TAPS / count_tiles(taps);
-    return patches < FW_MAX_POSITIONS ? patches : FW_MAX_POSITIONS;
-}
+    static const uint32_t roundings[] = {
+        [FW_FLOOR] = FW_ROUND_NEVER, [FW_SINGLE] = FW_ROUND_ONCE, [FW_DOUBLE] = FW_ROUND_TWICE};
+    const uint32_t settings[] = {
+        (uint32_t)quantization->input_zero_point,  (uint32_t)quantization->weight_zero_point,
+        (uint32_t)quantization->output_zero_point, (uint32_t)quantization->output_min,
+        (uint32_t)quantization->output_max,        roundings[rounding]};
 
-fb_status fw_accelerator_open(int32_t input_zero_point)
-{
     if (read_register(FW_REG_ID) != FW_ID) {
         return FB_HARDWARE_ERROR;
     }
-    /* The CPU may have been reset halfway through a job. */
-    write_register(FW_REG_COMMAND, FW_COMMAND_RESET);
-    write_register(FW_REG_ZERO_POINT, (uint8_t)input_zero_point);
+    fw_bus_write(FW_REG_INPUT_ZERO_POINT, settings, sizeof settings / sizeof *settings);
     return FB_OK;
 }
 
-void fw_accelerator_load(int32_t position, const int8_t *patch, int32_t taps)
+void fw_accelerator_load(int32_t slice, const int8_t *codes, int32_t count)
 {
-    uint32_t address = FW_REG_INPUTS + (uint32_t)(position * count_tiles(taps) * FW_TILE_TAPS);
+    uint32_t address = FW_REG_INPUTS + (uint32_t)slice * FW_TILE_TAPS;
 
-    for (int32_t tap = 0; tap < taps;) {
+    for (int32_t tap = 0; tap < count;) {
         uint32_t words[BURST_WORDS];
-        uint32_t count = 0;
+        uint32_t used = 0;
 
-        for (; tap < taps && count < BURST_WORDS; tap += FW_TILE_TAPS, count += SLICE_WORDS) {
-            pack_slice(patch + tap, taps - tap, words + count);
+        for (; tap < count && used < BURST_WORDS; tap += FW_TILE_TAPS, used += FW_SLICE_WORDS) {
+            pack_slice(codes + tap, count - tap, 0, words + used);
         }
-        fw_bus_write(address, words, count);
-        address += 4 * count;
+        fw_bus_write(address, words, used);
+        address += 4 * used;
     }
 }
 
-static void write_bias(const fw_job *job)
+static void write_lanes(uint32_t address, const int32_t *values, int32_t channels)
 {
     uint32_t words[FW_LANES];
 
     for (int32_t lane = 0; lane < FW_LANES; lane++) {
-        words[lane] = lane < job->channels ? (uint32_t)job->bias[lane] : 0;
+        words[lane] = values && lane < channels ? (uint32_t)values[lane] : 0;
     }
-    fw_bus_write(FW_REG_BIAS, words, FW_LANES);
+    fw_bus_write(address, words, FW_LANES);
 }
 
-/* Weights past the last tap or filter are zeros, which cancel whatever they multiply. */
+/* Weights past the last tap hold the zero point, which cancels whatever they multiply. Lanes past
+ * the last filter repeat it. */
 static void stream_weights(const fw_job *job)
 {
     for (int32_t tap = 0; tap < job->taps;) {
         uint32_t words[BURST_WORDS];
-        uint32_t count = 0;
+        uint32_t used = 0;
 
-        for (; tap < job->taps && count < BURST_WORDS; tap += FW_TILE_TAPS) {
-            for (int32_t lane = 0; lane < FW_LANES; lane++, count += SLICE_WORDS) {
-                if (lane < job->channels) {
-                    const int8_t *filter = job->weights + (size_t)lane * job->weight_stride;
-                    pack_slice(filter + tap, job->taps - tap, words + count);
-                } else {
-                    words[count] = words[count + 1] = 0;
-                }
+        for (; tap < job->taps && used < BURST_WORDS; tap += FW_TILE_TAPS) {
+            for (int32_t lane = 0; lane < FW_LANES; lane++, used += FW_SLICE_WORDS) {
+                const int8_t *filter =
+                    job->weights + (size_t)fw_min(lane, job->channels - 1) * job->weight_stride;
+                pack_slice(filter + tap, job->taps - tap, job->weight_zero_point, words + used);
             }
         }
-        fw_bus_write(FW_REG_WEIGHTS, words, count);
+        fw_bus_write(FW_REG_WEIGHTS, words, used);
     }
 }
 
@@ -126,18 +113,42 @@ static fb_status wait_until_done(void)
 
 fb_status fw_accelerator_run(const fw_job *job)
 {
-    write_register(FW_REG_POSITIONS, (uint32_t)job->positions);
-    write_register(FW_REG_TILES, (uint32_t)count_tiles(job->taps));
-    if (job->bias) {
-        write_bias(job);
+    const uint32_t start = 1;
+    const uint32_t walk[] = {job->walk.positions,
+                             job->walk.columns,
+                             job->walk.column_step,
+                             job->walk.row_step,
+                             (uint32_t)fw_count_slices(job->taps),
+                             job->walk.run,
+                             job->walk.run_step};
+
+    fw_bus_write(FW_REG_POSITIONS, walk, sizeof walk / sizeof *walk);
+    write_lanes(FW_REG_BIAS, job->bias, job->channels);
+    if (job->multipliers) {
+        write_lanes(FW_REG_MULTIPLIER, job->multipliers, job->channels);
+        write_lanes(FW_REG_SHIFT, job->shifts, job->channels);
     }
-    write_register(FW_REG_COMMAND, job->bias ? FW_COMMAND_START : FW_COMMAND_CONTINUE);
+    fw_bus_write(FW_REG_START, &start, 1);
     stream_weights(job);
     return wait_until_done();
 }
 
-void fw_accelerator_read(int32_t positions, int32_t *sums)
+void fw_accelerator_read_sums(int32_t positions, uint32_t *sums)
 {
-    /* int32_t is two's complement, and may be accessed as its unsigned counterpart. */
-    fw_bus_read(FW_REG_RESULTS, (uint32_t *)sums, (size_t)positions * FW_LANES);
+    fw_bus_read(FW_REG_SUMS, sums, (size_t)positions * FW_LANES);
+}
+
+void fw_accelerator_read_codes(int32_t positions, uint32_t *words)
+{
+    const size_t count = (size_t)positions * FW_LANES / 4;
+    uint8_t *bytes = (uint8_t *)words;
+
+    fw_bus_read(FW_REG_CODES, words, count);
+    for (size_t i = 0; i < count; i++) { /* changes nothing on a little-endian CPU */
+        const uint32_t word = words[i];
+
+        for (size_t byte = 0; byte < 4; byte++) {
+            bytes[4 * i + byte] = (uint8_t)(word >> 8 * byte);
+        }
+    }
 }

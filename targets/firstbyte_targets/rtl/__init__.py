@@ -1,15 +1,20 @@
 """`rtl`: the firmware and its accelerator driver, on the Verilator-built accelerator."""
 
+import os
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 from firstbyte.target.adapters.c_build import shared_library
-from firstbyte.target.adapters.verilator import verilate
+from firstbyte.target.adapters.verilator import WAVEFORM, Design
+from firstbyte.target.protocol import Job, Runner
 from firstbyte.target.tools import CXX, VERILATOR
 
 from ..c import FIRMWARE, Firmware
 
 HDL = Path(__file__).with_name("hdl")
+BENCH = Path(__file__).with_name("bench.cpp")
 
 
 class Accelerator(Firmware):
@@ -18,18 +23,33 @@ class Accelerator(Firmware):
     builds_on = "driver"
     suspect = "RTL"
 
-    def __init__(self, firmware: Path = FIRMWARE, hdl: Path = HDL) -> None:
+    def __init__(self, firmware: Path = FIRMWARE, hdl: Path = HDL, *, quick: bool = False) -> None:
+        """`quick` builds sooner and simulates slower, which suits a design that runs once."""
         super().__init__(firmware)
-        self.hdl = hdl
+        self.hdl, self.quick = hdl, quick
+        self.waveform: Path | None = None
+
+    @property
+    def design(self) -> Design:
+        sources = sorted(self.hdl.glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f))
+        traced = self.waveform is not None
+        return Design("accelerator", sources, traced=traced, quick=self.quick or traced)
 
     def tools(self) -> Sequence[str]:
         return [VERILATOR.version, CXX.version, *super().tools()]
 
     def compile(self) -> Path:
-        design = sorted(self.hdl.glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f))
-        simulation = verilate(
-            "accelerator", design, Path(__file__).with_name("bench.cpp"), self.include
-        )
+        simulation = self.design.build(BENCH, self.include)
         return shared_library(
             self.name, self.sources("accelerator"), self.include, link=simulation, linker=CXX
         )
+
+    def with_waveform(self, path: Path) -> Self:
+        traced = copy(self)
+        traced.waveform = path.absolute()
+        return traced
+
+    def load(self, job: Job) -> Runner:
+        if self.waveform:
+            os.environ[WAVEFORM] = str(self.waveform)
+        return super().load(job)

@@ -8,8 +8,9 @@
 
 #include "Vaccelerator.h"
 #include "accelerator/bus.h"
+#include "accelerator/registers.h"
 #include "firstbyte_bench.h"
-#include "verilated.h"
+#include "firstbyte_simulation.h"
 
 namespace {
 
@@ -18,26 +19,11 @@ constexpr int kPatience = 1024;  // cycles to wait for an acknowledgement; far p
 
 class Bench {
 public:
-    explicit Bench(uint32_t seed)
+    explicit Bench(uint32_t seed) : top_{seed}
     {
-        context_.threads(1);
-        context_.randReset(2);  // all state starts as junk
-        // Verilator wants a positive int: it takes 0 to mean a new seed on every run.
-        context_.randSeed(static_cast<int>(seed % INT32_MAX) + 1);
-        top_ = std::make_unique<Vaccelerator>(&context_);
-
-        top_->wb_cyc_i = top_->wb_stb_i = 0;
-        top_->rst_i = 1;
-        settle();
-        clock();
-        top_->rst_i = 0;
-    }
-
-    ~Bench()
-    {
-        // Verilator finds its context through the calling thread, which may not be the creator.
-        Verilated::threadContextp(&context_);
-        top_->final();
+        // Neither an access during reset nor a strobe meant for another slave may be taken.
+        offer_start(true);
+        offer_start(false);
     }
 
     // Write `count` words from `source`, or else read them into `sink`.
@@ -81,6 +67,7 @@ public:
         }
         top_->wb_cyc_i = top_->wb_stb_i = 0;
         transfers_ += acknowledged;
+        requantized_ += address == FW_REG_CODES ? acknowledged : 0;
 
         // A dead bus reads as zeros, so the driver sees neither the ID nor DONE and gives up.
         for (size_t i = acknowledged; sink && i < count; i++) {
@@ -89,21 +76,38 @@ public:
     }
 
     uint64_t transfers() const { return transfers_; }
+    uint64_t requantized() const { return requantized_; }
     uint64_t cycles() const { return cycles_; }
     const char *fault() const { return fault_[0] ? fault_ : nullptr; }
 
 private:
+    void offer_start(bool in_reset)
+    {
+        uint32_t status;
+
+        top_->rst_i = top_->wb_cyc_i = in_reset;
+        top_->wb_stb_i = top_->wb_we_i = 1;
+        top_->wb_adr_i = FW_REG_START / 4;
+        settle();
+        clock();
+        top_->rst_i = 0;
+        transfer(FW_REG_STATUS, nullptr, &status, 1);
+        if (status != FW_STATUS_DONE && !fault()) {
+            fail("The accelerator did not show DONE after reset, at", FW_REG_STATUS);
+        }
+    }
+
     // The first half of a cycle. Afterwards the outputs are what the rising edge will sample.
     void settle()
     {
         top_->clk_i = 0;
-        top_->eval();
+        top_.eval();
     }
 
     void clock()
     {
         top_->clk_i = 1;
-        top_->eval();
+        top_.eval();
         cycles_++;
     }
 
@@ -113,9 +117,8 @@ private:
                       address, cycles_);
     }
 
-    VerilatedContext context_;
-    std::unique_ptr<Vaccelerator> top_;
-    uint64_t transfers_ = 0, cycles_ = 0;
+    firstbyte::Simulation<Vaccelerator> top_;
+    uint64_t transfers_ = 0, requantized_ = 0, cycles_ = 0;
     char fault_[128] = "";
 };
 
@@ -133,13 +136,18 @@ Bench &bench()
 
 void fb_bench_power_on(uint32_t seed)
 {
-    powered.reset();  // first, since Verilator's random numbers follow the newest context
+    powered.reset();
     powered = std::make_unique<Bench>(seed);
 }
 
 uint64_t fb_bench_transfers(void)
 {
     return bench().transfers();
+}
+
+uint64_t fb_bench_requantized(void)
+{
+    return bench().requantized();
 }
 
 uint64_t fb_bench_cycles(void)

@@ -13,6 +13,7 @@ module accumulator_lane
   input  partial_sum_t sum_i,
   input  tag_t         tag_i,
   output tag_t         tag_o,
+  output accumulator_t total_o,  // the new value of tag_o's accumulator
 
   // Between jobs the bus borrows the read port.
   input  logic         read_i,
@@ -27,13 +28,12 @@ module accumulator_lane
   always_ff @(posedge clk_i) begin
     if (step_i || read_i) fetched_q <= memory[step_i ? tag_i.position : read_position_i];
     if (step_i) begin
-      if (tag_q.valid) begin
-        memory[tag_q.position] <= (tag_q.from_bias ? bias_i : fetched_q) + accumulator_t'(sum_i);
-      end
+      if (tag_q.valid) memory[tag_q.position] <= total_o;
       tag_q <= tag_i;
     end
   end
 
+  assign total_o       = (tag_q.from_bias ? bias_i : fetched_q) + accumulator_t'(sum_i);
   assign tag_o         = tag_q;
   assign accumulator_o = fetched_q;
 

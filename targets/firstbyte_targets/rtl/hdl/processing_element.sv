@@ -6,7 +6,7 @@ module processing_element
   input  logic         clk_i,
   input  logic         step_i,
 
-  input  code_t        weight_i,
+  input  operand_t     weight_i,
   input  logic         load_i,     // this operand is a tile's first, so take weight_i with it
   input  operand_t     operand_i,
   input  partial_sum_t sum_i,
@@ -16,7 +16,7 @@ module processing_element
   output partial_sum_t sum_o
 );
 
-  code_t        weight_q;
+  operand_t     weight_q;
   logic         load_q;
   operand_t     operand_q;
   partial_sum_t sum_q;

@@ -10,7 +10,8 @@ module systolic_array
   input  logic         clk_i,
   input  logic         step_i,
 
-  input  code_t        zero_point_i,
+  input  code_t        input_zero_point_i,
+  input  code_t        weight_zero_point_i,
   input  logic         load_i,
   input  slice_t       inputs_i,
   input  slice_t       weights_i,
@@ -27,19 +28,19 @@ module systolic_array
   partial_sum_t sum    [Taps+1][Lanes] /*verilator split_var*/;
 
   for (genvar tap = 0; tap < Taps; tap++) begin : gen_row
-    operand_t centred;
-    code_t    weight;
+    operand_t centred_input, centred_weight, weight;
 
-    assign centred = code_t'(inputs_i[8*tap+:8]) - zero_point_i;
+    assign centred_input  = code_t'(inputs_i[8*tap+:8]) - input_zero_point_i;
+    assign centred_weight = code_t'(weights_i[8*tap+:8]) - weight_zero_point_i;
 
     // Each row runs one step behind the row above, to meet the partial sums coming down.
     delay_line #(
-      .Width(1 + $bits(operand_t) + $bits(code_t)),
+      .Width(1 + 2 * $bits(operand_t)),
       .Depth(1 + tap)
     ) u_skew (
       .clk_i,
       .step_i,
-      .data_i({load_i, centred, weights_i[8*tap+:8]}),
+      .data_i({load_i, centred_input, centred_weight}),
       .data_o({load[tap][0], operand[tap][0], weight})
     );
 
