@@ -119,6 +119,19 @@ def choose_inputs(
     entrants: Sequence[Entrant] = (),
 ) -> Inputs:
     """What was asked for; else a dump's own inputs, a demo model's images, or random codes."""
+    inputs = _find_inputs(model, source, random, seed, entrants)
+    for entrant in entrants:
+        entrant.target.expect(inputs)
+    return inputs
+
+
+def _find_inputs(
+    model: Model,
+    source: InputSource | None,
+    random: int | None,
+    seed: int,
+    entrants: Sequence[Entrant],
+) -> Inputs:
     if seed < 0:
         raise FirstbyteError(f"The seed must be 0 or more, not {seed}.")
     if source is not None and random is not None:
@@ -133,8 +146,7 @@ def choose_inputs(
     for entrant in entrants:
         if entrant.target.recorded_cases():
             raise FirstbyteError(
-                f"{entrant.label} holds no {model.inputs[0].name}.bin in its cases. "
-                "Add them, or name the inputs with --inputs."
+                f"{entrant.label} does not hold its inputs. Add them, or name them with --inputs."
             )
     return from_bundle(model) or from_seed(model, DEFAULT_RANDOM, seed)
 

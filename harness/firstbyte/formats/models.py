@@ -22,6 +22,11 @@ def load(source: ModelSource) -> Model:
         return model_file.read(bundled.MODELS[text])
     if text.lower().endswith(".npz"):
         return model_file.read(Path(text))
+    if text.lower().endswith(".tflite"):
+        from .tflite import from_tflite  # the schema is slow to import
+
+        with about(text):
+            return from_tflite(Path(text).read_bytes(), Path(text).stem)
     if script.lower().endswith(".py"):
         return _call(Path(script), function)
     raise FirstbyteError(

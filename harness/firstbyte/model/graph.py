@@ -29,6 +29,10 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     outputs: tuple[str, ...]
     arithmetic: str
     origin: Origin | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences for every report, such as where its weights came from."""
+    input_reach: int | None = None
+    """How far from their zero point most random inputs lie, if uniform codes would saturate it."""
 
     @property
     def opaque(self) -> bool:

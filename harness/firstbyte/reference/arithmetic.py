@@ -1,25 +1,121 @@
 """An arithmetic names the rounding rule of each operator."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ..errors import unknown
-from .rounding import Rule, float32_ties_away
+from ..errors import FirstbyteError, unknown
+from ..model import Layer
+from ..model.layers import Activation, Weighted
+from .kernels import Formula, make_kernel
+from .kernels.base import Kernel
+from .kernels.weighted import Requantize, requantizer
+from .rounding import DOUBLE, Rounding
+from .rules import FORMULAS, ROUNDINGS, ZTAQ_FAMILY
+
+WEIGHTED = "conv", "depthwise", "dense"
+SCALING = (*WEIGHTED, "add", "sub", "mul", "mean", "quantize", "relu", "leaky_relu", "hard_swish")
+"""The operators that take a rounding. An activation goes by its function."""
 
 
 @dataclass(frozen=True)
 class Arithmetic:
     name: str
-    rules: Mapping[str, Rule]
-    """By operator."""
+    rules: Mapping[str, str | Rounding | Formula]
+    """By operator, or by "operator.uint8" for that type alone. The rest are as in `tflm`."""
+    unpinned: tuple[str, ...] = field(default=(), kw_only=True)
+    """Operators for which the runtime that it describes is not known to follow the rule."""
 
+    def __post_init__(self) -> None:
+        for key, rule in self.rules.items():
+            operator = key.removesuffix(".uint8")
+            named = [name for name, (_, suits) in FORMULAS.items() if operator in suits]
+            named += ROUNDINGS if operator in SCALING else ()
+            if not named:
+                raise unknown(
+                    "operator with a rule", key, [*SCALING, "logistic", "tanh", "softmax"]
+                )
+            if isinstance(rule, str) and rule not in named:
+                raise unknown(f"rule for {operator}", rule, named)
+            if operator in WEIGHTED and not isinstance(rule, str | Rounding):
+                raise FirstbyteError(f"The rule for {operator} must be a Rounding.")
+
+    def rule(self, layer: Layer) -> Rounding | Formula:
+        operator = _operator(layer)
+        typed = f"{operator}.{layer.inputs[0].dtype}"
+        rule = self.rules.get(typed) or self.rules.get(operator, DOUBLE)
+        if isinstance(rule, str):
+            return ROUNDINGS[rule] if rule in ROUNDINGS else FORMULAS[rule][0]
+        return rule
+
+    def requantizer(self, layer: Weighted) -> Requantize:
+        rounding = self.rule(layer)
+        assert isinstance(rounding, Rounding)
+        return requantizer(layer, rounding)
+
+    def is_pinned(self, layer: Layer) -> bool:
+        operator = _operator(layer)
+        return not {operator, f"{operator}.{layer.inputs[0].dtype}"} & set(self.unpinned)
+
+
+def _operator(layer: Layer) -> str:
+    return layer.function if isinstance(layer, Activation) else layer.op
+
+
+_LITERT = {
+    "dense": "float64",
+    "hard_swish": "double-float32",
+    "logistic": "float-table",
+    "tanh": "float-table",
+}
+_OPTIMIZED = {
+    **_LITERT,
+    "conv": "double-up",
+    "depthwise": "lanes-8",
+    "depthwise.uint8": "double",
+    "dense": "double-up",
+    "add": "single-operands",
+    "add.uint8": "double",
+    "mean": "folded-mean",
+    "softmax": "table-softmax",
+    "quantize": "lanes-16",
+}
+_XNNPACK = {
+    **{key: rule for key, rule in _OPTIMIZED.items() if "." not in key},
+    **dict.fromkeys([*WEIGHTED, "mul", "mean"], "float32-even"),
+    "add": "add-20",
+    "sub": "add-20",
+    "quantize": "q8",
+    "leaky_relu": "q8",
+}
 
 ARITHMETICS = {
-    "float32": Arithmetic("float32", {"conv": float32_ties_away, "dense": float32_ties_away}),
+    arithmetic.name: arithmetic
+    for arithmetic in [
+        Arithmetic("float32", dict.fromkeys(WEIGHTED, "float32")),
+        Arithmetic("tflm", {}),
+        Arithmetic("litert", _LITERT),
+        Arithmetic("litert-opt", _OPTIMIZED, unpinned=("add.uint8",)),
+        Arithmetic("xnnpack", _XNNPACK, unpinned=("mean",)),
+        Arithmetic("single", dict.fromkeys(SCALING, "single")),
+        *(Arithmetic(name, dict.fromkeys(WEIGHTED, name)) for name in ZTAQ_FAMILY),
+    ]
 }
+
+
+def add_arithmetic(arithmetic: Arithmetic) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", arithmetic.name):
+        raise FirstbyteError(f"{arithmetic.name!r} cannot name an arithmetic.")
+    if ARITHMETICS.setdefault(arithmetic.name, arithmetic) != arithmetic:
+        raise FirstbyteError(f"There is an arithmetic {arithmetic.name!r} already.")
 
 
 def find_arithmetic(name: str) -> Arithmetic:
     if name not in ARITHMETICS:
         raise unknown("arithmetic", name, ARITHMETICS)
     return ARITHMETICS[name]
+
+
+def prepare(layer: Layer, arithmetic: Arithmetic) -> Kernel:
+    """The layer's kernel, with all that does not depend on the input done once."""
+    return make_kernel(layer, arithmetic.rule(layer))

@@ -5,11 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import FirstbyteError
 from ..formats.inputs import Inputs
 from ..model import Array, Layer, Model
 from .trace import Trace
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 REFERENCE = "ref"
 """The target at the foot of every ladder."""
@@ -98,9 +102,16 @@ class Target(ABC):
         """Called on a suspect. `agrees` says whether a variant is right where this went wrong."""
         return None
 
+    def networks(self) -> "SearchStrategy[Model] | None":
+        """If it runs only a family of its own: the Hypothesis strategy that generates those."""
+        return None
+
     def with_waveform(self, path: Path) -> "Target | None":
         """If it is simulated: a copy that also writes what it does to this .vcd file."""
         return None
+
+    def expect(self, inputs: Inputs) -> None:  # noqa: B027 (optional)
+        """Told the run's inputs before it starts, so that a recording can match its cases."""
 
     def recorded_cases(self) -> Sequence[str]:
         """If it only replays results, the names of the inputs that it has them for."""

@@ -67,6 +67,10 @@ class Trace:
             self.offloaded[cell], self.cycles[cell] = offloaded, cycles
         self.done[cell] = True
 
+    def pulse(self) -> None:
+        """Say that a slow layer is still being worked on, so that it is not taken for a hang."""
+        self._cursor[1] += 1
+
     def decline(self, name: str) -> None:
         """Say that a layer turned out to be unsupported, so that it is not compared."""
         self.declined[self._columns[name]] = True
@@ -110,6 +114,11 @@ class Trace:
         row = int(self._cursor[0])
         return None if row == _WHOLE_BATCH else row
 
+    @property
+    def progress(self) -> tuple[int, ...]:
+        """It changes whenever the target shows a sign of life."""
+        return *self._cursor.tolist(), int(self.done.sum())
+
     def last_recorded(self, row: int) -> str | None:
         recorded = [name for name, done in zip(self.values, self.done[row], strict=True) if done]
         return recorded[-1] if recorded else None
@@ -119,7 +128,7 @@ def _layout(model: Model, capacity: int) -> Iterator[tuple[tuple[int, ...], str,
     """Each array's shape, type, start and end."""
     table = (capacity, len(model.layers) + 1)
     arrays: list[tuple[tuple[int, ...], str]] = [
-        ((1,), "int64"),
+        ((2,), "int64"),
         ((2,), "U2048"),
         (table[1:], "bool"),
         (table, "bool"),

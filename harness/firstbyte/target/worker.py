@@ -108,7 +108,7 @@ class WorkerSession:
         # Ticks are counted, not read off a clock, so that a suspended run does not look hung.
         seen, idle = None, 0.0
         while not self._process.connection.poll(_TICK):
-            progress = self.trace.current, self.trace.done.sum()
+            progress = self.trace.progress
             seen, idle = progress, idle + _TICK if progress == seen else 0.0
             if idle >= timeout:
                 return self._broken(Breakdown("hung", f"no progress for {timeout:g} s"))

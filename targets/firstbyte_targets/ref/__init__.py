@@ -27,8 +27,11 @@ class Reference(Target):
         np.empty(30 << 20, np.uint8)
         arithmetic = find_arithmetic(job.arithmetic)
         kernels = [(layer, prepare(layer, arithmetic)) for layer in job.layers]
+        guessed = [layer.name for layer in job.layers if not arithmetic.is_pinned(layer)]
 
         def run(batch: Batch, trace: Trace) -> None:
+            if guessed:
+                trace.remark(f"{job.arithmetic}'s rule is not pinned down for {', '.join(guessed)}")
             tensors = dict(batch.given)
             for layer, kernel in kernels:
                 codes = kernel(*(tensors[source.name] for source in layer.inputs))

@@ -2,20 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...compare import Interrupted
 from ...compare.entrants import DEFAULT_TARGETS
 from ...diagnose import check
-from ...errors import FirstbyteError
-from ...report import Progress, to_json, to_text
-from ...report.json import error_json
-from .. import options
-
-_STATUS = {
-    "equal": options.EQUAL,
-    "diverged": options.DIFFERENT,
-    "failed": options.DIFFERENT,
-    "incomplete": options.NOT_CHECKED,
-}
+from .. import options, outcome
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -42,26 +31,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    options.claim_json(arguments, error_json("The check did not finish."))
-    try:
-        with Progress() as progress:
-            result = check(
-                arguments.model,
-                targets=arguments.targets,
-                layers=arguments.layers,
-                isolate=arguments.isolate,
-                fail_fast=arguments.fail_fast,
-                jobs=arguments.jobs,
-                progress=progress,
-                **options.run_options(arguments),
-            )
-    except Interrupted as interruption:
-        result = interruption.result
-    except FirstbyteError as error:
-        options.write_json(arguments, error_json(str(error)))
-        raise
-    try:
-        options.write_json(arguments, to_json(result))
-    finally:
-        print(to_text(result))
-    return _STATUS[result.verdict]
+    names = "targets", "layers", "isolate", "fail_fast", "jobs"
+    chosen = {name: getattr(arguments, name) for name in names} | options.run_options(arguments)
+    return outcome.report(
+        arguments, lambda progress: check(arguments.model, progress=progress, **chosen)
+    )

@@ -88,7 +88,11 @@ class Activation(Clamped, frozen=True, eq=False, tag="activation"):
         super().__post_init__()
         self._require_shape(*self.inputs[0].shape)
         self._require_8_bits()
-        self._require(abs(self.alpha) < 2**16, "its alpha is out of range")
+        self._require(0 <= self.alpha < 2**16, "its alpha must be 0 or more")
+        self._require(
+            self.function != "hard_swish" or self.inputs[0].scale < 127 * self.output.scale,
+            "its output's scale is too fine for its input's",
+        )
         force_setattr(self, "alpha", float(np.float32(self.alpha)))
         low, high = code_range(self.output.dtype)
         self._require(

@@ -1,0 +1,47 @@
+"""Add, sub, mul and quantize."""
+
+from collections.abc import Callable
+
+from ...model import Array
+from ...model.layers import Binary, Mul, Quantize, Sub
+from ...model.tensor import MAX_AXES
+from ..parameters import ADD_SHIFT, binary_ratios
+from ..rounding import Rounding
+from .base import Kernel, centred, every_code, look_up, ranked, to_codes
+
+
+def add(layer: Binary, rounding: Rounding, operand_rounding: Rounding | None = None) -> Kernel:
+    """Sub too. Both operands are brought to a common, finer scale."""
+    *ratios, output_ratio = binary_ratios(layer, rounding)
+    first, second = (
+        (operand_rounding or rounding).scaler(ratio)(
+            centred(every_code(operand), operand) << ADD_SHIFT
+        )
+        for operand, ratio in zip(layer.operands, ratios, strict=True)
+    )
+    second = -second if isinstance(layer, Sub) else second
+    scale = rounding.scaler(output_ratio)
+    return broadcasting(layer, lambda a, b: scale(look_up(first, a) + look_up(second, b)))
+
+
+def mul(layer: Mul, rounding: Rounding) -> Kernel:
+    first, second = layer.operands
+    scale = rounding.scaler(binary_ratios(layer, rounding)[-1])
+    return broadcasting(layer, lambda a, b: scale(centred(a, first) * centred(b, second)))
+
+
+def broadcasting(layer: Binary, combine: Callable[[Array, Array], Array]) -> Kernel:
+    """`combine` maps both operands' codes to whole numbers, before the zero point and clamp."""
+
+    def kernel(*batches: Array) -> Array:
+        if constant := layer.constant:
+            batches = (*batches, constant.codes[None])[:: -1 if constant.first else 1]
+        return to_codes(layer, combine(*(ranked(batch, MAX_AXES) for batch in batches)))
+
+    return kernel
+
+
+def quantize(layer: Quantize, rounding: Rounding) -> Kernel:
+    (source,) = layer.inputs
+    scale = rounding.scaler(rounding.ratio(source.scale, 1, layer.output.scale))
+    return lambda batch: to_codes(layer, scale(centred(batch.reshape(len(batch), -1), source)))

@@ -1,0 +1,74 @@
+"""What the runtimes share: they run a whole .tflite file, and keep every tensor."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Protocol
+
+import numpy as np
+
+from firstbyte.errors import FirstbyteError
+from firstbyte.formats import tflite
+from firstbyte.model import Array, Model
+from firstbyte.target import Batch, Job, Runner, Target, Trace
+
+
+class Interpreter(Protocol):
+    input_types: Sequence[tuple[Sequence[int], type]]
+    """The shape and type of each of the file's inputs."""
+
+    def invoke(self, inputs: Sequence[Array]) -> None: ...
+
+    def tensor(self, index: int) -> Array: ...
+
+
+class Runtime(Target):
+    suspect = "the choice of golden model"
+    package: str
+    extra: str
+
+    @abstractmethod
+    def open(self, file: bytes, model: Model) -> Interpreter: ...
+
+    def tools(self) -> Sequence[str]:
+        try:
+            return [f"{self.package} {metadata.version(self.package)}"]
+        except metadata.PackageNotFoundError:
+            raise FirstbyteError(
+                f"{self.package} is not installed. Install firstbyte's `{self.extra}` extra: "
+                f"pip install 'path/to/firstbyte[{self.extra}]'"
+            ) from None
+
+    def accept(self, model: Model) -> None:
+        """It runs the whole file, so the reference cannot stand in for a part."""
+        lacking = {
+            f"{layer.output.dtype} {layer.op}": None
+            for layer in model.layers
+            if self.declines(layer)
+        }
+        if lacking:
+            raise FirstbyteError(f"these are unsupported: {', '.join(lacking)}.")
+
+    def load(self, job: Job) -> Runner:
+        origin = tflite.to_tflite(job.model)
+        try:
+            interpreter = self.open(origin.file.tobytes(), job.model)
+        except (ValueError, RuntimeError) as error:
+            raise FirstbyteError(f"it refuses {job.model.name}: {str(error).strip()}") from None
+        inputs = list(zip(job.model.inputs, interpreter.input_types, strict=True))
+
+        def run(batch: Batch, trace: Trace) -> None:
+            for index in range(len(batch)):
+                trace.begin(index)
+                # A file with float inputs quantizes these back to the very same codes.
+                interpreter.invoke(
+                    [
+                        np.reshape(tensor.dequantize(codes) if kind is np.float32 else codes, shape)
+                        for tensor, (shape, kind) in inputs
+                        for codes in [batch.given[tensor.name][index]]
+                    ]
+                )
+                for layer in job.layers:
+                    trace.record(layer.name, interpreter.tensor(origin.tensors[layer.name]).ravel())
+
+        return run
