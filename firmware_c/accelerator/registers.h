@@ -40,7 +40,7 @@
 /* A job's lanes, each int32 [lane]. A sum is scaled by MULTIPLIER * 2^(SHIFT - 31). */
 #define FW_REG_BIAS 0x0080u
 #define FW_REG_MULTIPLIER 0x00A0u /* not negative */
-#define FW_REG_SHIFT 0x00C0u      /* -32 to 30 */
+#define FW_REG_SHIFT 0x00C0u      /* -31 to 30 */
 
 #define FW_REG_WEIGHTS 0x0400u /* write: a stream of int8 [tile][lane][tap] */
 #define FW_REG_CODES 0x0800u   /* read: int8 [position][lane] */

@@ -36,7 +36,7 @@ static const struct {
     {FW_REG_RUN_STEP, 1, INT32_MIN, INT32_MAX, true},
     {FW_REG_BIAS, FW_LANES, INT32_MIN, INT32_MAX, true},
     {FW_REG_MULTIPLIER, FW_LANES, 0, INT32_MAX, false},
-    {FW_REG_SHIFT, FW_LANES, -32, 30, false},
+    {FW_REG_SHIFT, FW_LANES, -31, 30, false},
 };
 enum { SETTING_RUNS = sizeof SETTINGS / sizeof *SETTINGS };
 

@@ -11,10 +11,10 @@ static int64_t divide_down(int64_t value, int64_t divisor)
     return value / divisor - (value % divisor < 0);
 }
 
-/* value / 2^bits for bits >= 1, with ties up: halve the count of halves, one higher. */
+/* value / 2^bits for bits >= 1, with ties up. */
 static int64_t divide_ties_up(int64_t value, int64_t bits)
 {
-    return divide_down(divide_down(value, INT64_C(1) << (bits - 1)) + 1, 2);
+    return divide_down(value + (INT64_C(1) << (bits - 1)), INT64_C(1) << bits);
 }
 
 /* sum * multiplier * 2^(shift - 31). The product is below 2^62, so nothing overflows. */
@@ -23,7 +23,7 @@ static int64_t scale(int64_t sum, int64_t multiplier, int64_t shift, int64_t rou
     const int64_t product = sum * multiplier, bits = 31 - shift;
 
     if (rounding == FW_ROUND_NEVER) {
-        return divide_down(divide_down(product, INT64_C(1) << (bits - 1)), 2);
+        return divide_down(product, INT64_C(1) << bits);
     }
     if (rounding == FW_ROUND_ONCE || shift >= 0) {
         return divide_ties_up(product, bits);

@@ -36,8 +36,8 @@ module requantizer
 
   // Shift right. Ties go away from zero after a rounded product, and up after an unrounded one.
   function automatic wide_t round_shift(wide_t value);
-    logic [5:0] bits = shift_i < 0 ? -shift_i : '0;
-    logic [31:0] discarded = 32'(value) << (6'd32 - bits);
+    logic [4:0] bits = shift_i < 0 ? 5'(-shift_i) : '0;
+    logic [31:0] discarded = 32'({value[31:0], 32'b0} >> bits);
     logic sign = value[63], round = discarded[31], sticky = |discarded[30:0];
     logic up = rounding_i == RoundTwice ? !sign || sticky : rounding_i == RoundOnce;
 
@@ -45,9 +45,7 @@ module requantizer
   endfunction
 
   function automatic code_t clamp(wide_t value);
-    if (value < wide_t'(min_i)) return min_i;
-    if (value > wide_t'(max_i)) return max_i;
-    return code_t'(value);
+    return value < wide_t'(min_i) ? min_i : value > wide_t'(max_i) ? max_i : code_t'(value);
   endfunction
 
   accumulator_t sum_q;
