@@ -14,13 +14,21 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_python_page(tmp_path):
-    script = "\n".join(blocks("python.md", "python"))
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("python.md", "ref, c and js agree on 6 layers × 100 inputs."),
+        ("how-to/build-a-model.md", ""),
+    ],
+)
+def test_a_page_of_python(tmp_path, page, printed):
+    script = "\n".join(blocks(page, "python"))
+    assert "assert " in script
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert "ref, c and js agree on 6 layers × 100 inputs." in done.stdout
+    assert printed in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from firstbyte.model.layers import OPERATORS
 from firstbyte.target.adapters.js_module import JsModule
 
 PORT = Path(__file__).with_name("port")
@@ -10,9 +11,9 @@ PORT = Path(__file__).with_name("port")
 class Port(JsModule):
     name = "js"
     description = "the JavaScript port, under node"
-    operators = ("conv", "dense", "max_pool")
-    dtypes = ("int8",)
-    arithmetics = ("float32",)
+    operators = OPERATORS
+    dtypes = ("int8", "uint8", "int32")
+    arithmetics = ("float32", "tflm", "litert", "single", "ztaq", "ztaq-v0", "ztaq-v1")
 
     def __init__(self, port: Path = PORT) -> None:
         super().__init__(port / "index.mjs")

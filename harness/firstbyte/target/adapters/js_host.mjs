@@ -7,7 +7,7 @@
 
 import { readSync, writeSync } from "node:fs";
 
-const TYPES = { int8: Int8Array, int16: Int16Array, int32: Int32Array, float32: Float32Array };
+const TYPES = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, int32: Int32Array, float32: Float32Array };
 const ERROR = -1;
 const [url, requests, replies] = process.argv.slice(2);
 

@@ -7,22 +7,22 @@
 /** The place value of the second channel in a pair. */
 const HIGH = 2 ** 26;
 
-/** Terms summed between splits. 1024·255·128 < 2^25, so each half fits its signed 26 bits. */
-const MAX_TERMS = 1024;
+/** Terms summed between splits. 512·255·255 < 2^25, so each half fits its signed 26 bits. */
+const MAX_TERMS = 512;
 
 /** A block is the channels summed in one pass, few enough for their sums to stay in registers. */
 const BLOCK_PAIRS = 4;
 const BLOCK_CHANNELS = 2 * BLOCK_PAIRS;
 
-/** Computes `bias + Σ (x − zero_point)·w` for every output channel, wrapping at 32 bits. */
+/** Computes `Σ (x − zero point)·(w − zero point)` for each output channel, wrapping at 32 bits. */
 export class Accumulator {
-  /** @param {import("./model.mjs").WeightedLayer} layer */
-  constructor({ inputs: [input], weights, bias }) {
+  /** For `channels` of a layer's output channels, from `first` on. */
+  constructor({ inputs: [input], weights, weight_zero_point, bias }, first, channels) {
     const depth = weights.length / bias.length;
-    const blocks = Math.ceil(bias.length / BLOCK_CHANNELS);
+    const blocks = Math.ceil(channels / BLOCK_CHANNELS);
+    const filters = weights.subarray(first * depth, (first + channels) * depth);
     this.zeroPoint = input.zero_point;
-    this.bias = bias;
-    this.pairs = packPairs(weights, blocks, depth);
+    this.pairs = packPairs(filters, weight_zero_point, blocks, depth);
     this.sums = new Int32Array(blocks * BLOCK_CHANNELS);
     // Term i is values[i] times each channel's weight in column columns[i].
     this.values = new Int32Array(depth);
@@ -30,13 +30,7 @@ export class Accumulator {
     this.terms = 0;
   }
 
-  /**
-   * Take `length` inputs from `input[start]` on, to meet the weights from `column` on.
-   * @param {Int8Array} input
-   * @param {number} start
-   * @param {number} length
-   * @param {number} column
-   */
+  /** Take `length` inputs from `input[start]` on, to meet the weights from `column` on. */
   gather(input, start, length, column) {
     const { values, columns, zeroPoint } = this;
     let { terms } = this;
@@ -55,7 +49,7 @@ export class Accumulator {
    */
   finish() {
     const { terms, sums } = this;
-    sums.set(this.bias);
+    for (let i = 0; i < sums.length; i++) sums[i] = 0; // On so few, fill() is slower.
     for (let first = 0; first < terms; first += MAX_TERMS) {
       const end = Math.min(first + MAX_TERMS, terms);
       for (let block = 0; block * BLOCK_CHANNELS < sums.length; block++) {
@@ -87,14 +81,15 @@ export class Accumulator {
 }
 
 /** Pack weights from [channel][column] to [block][column][pair]. Spare channels hold zero. */
-function packPairs(weights, blocks, depth) {
+function packPairs(weights, zeroPoint, blocks, depth) {
   const pairs = new Float64Array(blocks * depth * BLOCK_PAIRS);
   for (let channel = 0; channel * depth < weights.length; channel++) {
     const start = Math.floor(channel / BLOCK_CHANNELS) * depth;
     const pair = (channel % BLOCK_CHANNELS) >> 1;
     const place = channel % 2 === 0 ? 1 : HIGH;
     for (let column = 0; column < depth; column++) {
-      pairs[(start + column) * BLOCK_PAIRS + pair] += weights[channel * depth + column] * place;
+      const weight = weights[channel * depth + column] - zeroPoint;
+      pairs[(start + column) * BLOCK_PAIRS + pair] += weight * place;
     }
   }
   return pairs;

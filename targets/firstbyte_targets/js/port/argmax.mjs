@@ -1,6 +1,6 @@
 /**
  * The index of the first maximum.
- * @param {Int8Array} values
+ * @param {ArrayLike<number>} values
  * @returns {number}
  */
 export function argmax(values) {

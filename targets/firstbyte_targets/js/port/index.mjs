@@ -1,83 +1,93 @@
-// The JavaScript port: an int8 interpreter that runs unchanged under node and in a browser.
+// The JavaScript port: an 8-bit interpreter that runs unchanged under node and in a browser.
 
+import { activation } from "./activation.mjs";
 import { argmax } from "./argmax.mjs";
-import { conv } from "./conv.mjs";
-import { dense } from "./dense.mjs";
-import { maxPool } from "./max_pool.mjs";
+import { ARITHMETICS } from "./arithmetics.mjs";
+import { add, mul, quantize, sub } from "./elementwise.mjs";
+import * as movement from "./movement.mjs";
+import { neurons } from "./neurons.mjs";
+import { averagePool, maxPool, mean, reduceMax } from "./pooling.mjs";
+import { softmax } from "./softmax.mjs";
+import { ARRAYS, allocate, size } from "./tensor.mjs";
+import { conv, dense, depthwise } from "./weighted.mjs";
 
-const OPERATORS = new Map([
-  ["conv", conv],
-  ["dense", dense],
-  ["max_pool", maxPool],
-]);
+/** @type {Record<string, import("./model.mjs").Operator>} */
+const OPERATORS = {
+  conv,
+  depthwise,
+  dense,
+  max_pool: maxPool,
+  average_pool: averagePool,
+  mean,
+  reduce_max: reduceMax,
+  add,
+  sub,
+  mul,
+  quantize,
+  activation,
+  softmax,
+  reshape: movement.reshape,
+  transpose: movement.transpose,
+  slice: movement.slice,
+  pad: movement.pad,
+  space_to_batch: movement.spaceToBatch,
+  batch_to_space: movement.batchToSpace,
+  concat: movement.concat,
+  neurons,
+};
 
 /**
  * Run every layer on one input.
  * @callback Run
- * @param {Map<string, Int8Array>} given The model's inputs, by name. Any layer's tensor that is
- *   here too is read in place of the port's own result, which isolates the layers after it.
- * @param {(name: string, bytes: Int8Array) => void} [tap] Sees each layer's own result. The next
- *   run overwrites those bytes, so copy them to keep them.
+ * @param {Map<string, Codes>} given The model's inputs, by name. Any layer's tensor that is here
+ *   too is read in place of the port's own result, which isolates the layers after it.
+ * @param {(name: string, codes: Codes) => void} [tap] Sees each layer's own result. The next run
+ *   overwrites those codes, so copy them to keep them.
  * @returns {number} The class: the first maximum of the model's first output.
  */
 
+/** @typedef {import("./model.mjs").Codes} Codes */
+
 /**
- * Prepare a model. All buffers are allocated here, and reused by every run.
+ * Prepare a model. Its tensors are allocated here, and reused by every run.
  * @param {import("./model.mjs").Model} model
  * @returns {Run}
  * @throws {Error} If the port lacks the model's arithmetic, or one of its operators or dtypes.
  */
 export function load(model) {
-  checkSupport(model);
-  const steps = model.layers.map((layer) => ({
-    name: layer.output.name,
-    source: layer.inputs[0],
-    kernel: OPERATORS.get(layer.op)(layer),
-    output: new Int8Array(size(layer.output)),
-  }));
-  const results = new Map(steps.map(({ name, output }) => [name, output]));
-  const sizes = new Map(tensors(model).map((tensor) => [tensor.name, size(tensor)]));
-
-  function read(given, name) {
-    const bytes = given.get(name) ?? results.get(name);
-    // Reading past a typed array's end is silent, and would pass for an arithmetic fault.
-    if (!(bytes instanceof Int8Array) || bytes.length !== sizes.get(name)) {
-      throw new Error(
-        `Cannot run ${model.name}: give "${name}" as an Int8Array of length ${sizes.get(name)}.`,
-      );
-    }
-    return bytes;
-  }
-
-  return function run(given, tap) {
-    for (const { name, source, kernel, output } of steps) {
-      kernel(read(given, source.name), output);
-      tap?.(name, output);
-    }
-    return argmax(read(given, model.outputs[0]));
-  };
-}
-
-function checkSupport(model) {
-  function need(what, value, supported) {
-    if (supported.includes(value)) return;
+  function choose(table, key, what) {
+    if (Object.hasOwn(table, key)) return table[key];
     throw new Error(
-      `Cannot load ${model.name}: ${what} is "${value}", ` +
-        `but the JavaScript port has only ${supported.join(", ")}.`,
+      `Cannot load ${model.name}: ${what} is "${key}", ` +
+        `but the JavaScript port has only ${Object.keys(table).join(", ")}.`,
     );
   }
 
-  need("its arithmetic", model.arithmetic, ["float32"]);
-  for (const { op, output } of model.layers) {
-    need(`the operator of ${output.name}`, op, [...OPERATORS.keys()]);
+  const arithmetic = choose(ARITHMETICS, model.arithmetic, "its arithmetic");
+  const outputs = model.layers.map((layer) => layer.output);
+  for (const { name, dtype } of [...model.inputs, ...outputs]) {
+    choose(ARRAYS, dtype, `the dtype of ${name}`);
   }
-  for (const { name, dtype } of tensors(model)) need(`the dtype of ${name}`, dtype, ["int8"]);
-}
+  const kernels = model.layers.map((layer) =>
+    choose(OPERATORS, layer.op, `the operator of ${layer.output.name}`)(layer, arithmetic),
+  );
+  const results = new Map(outputs.map((tensor) => [tensor.name, allocate(tensor)]));
+  const scores = outputs.find(({ name }) => name === model.outputs[0]);
 
-function tensors({ inputs, layers }) {
-  return [...inputs, ...layers.flatMap((layer) => [...layer.inputs, layer.output])];
-}
+  function read(given, { name, dtype, shape }) {
+    const codes = given.get(name) ?? results.get(name);
+    // Reading past a typed array's end is silent, and would pass for an arithmetic fault.
+    if (codes instanceof ARRAYS[dtype] && codes.length === size(shape)) return codes;
+    throw new Error(
+      `Cannot run ${model.name}: give "${name}" as ${size(shape)} codes in ${ARRAYS[dtype].name}.`,
+    );
+  }
 
-function size({ shape }) {
-  return shape.reduce((product, extent) => product * extent, 1);
+  return function run(given, tap) {
+    model.layers.forEach(({ inputs, output: { name } }, i) => {
+      kernels[i](results.get(name), ...inputs.map((tensor) => read(given, tensor)));
+      tap?.(name, results.get(name));
+    });
+    return argmax(read(given, scores));
+  };
 }

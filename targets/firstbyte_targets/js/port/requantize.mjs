@@ -1,34 +1,55 @@
-// The `float32` arithmetic. JavaScript computes in float64, so every step is rounded by hand.
+import { away, clamp, even, product, up } from "./rounding.mjs";
+import { ARRAYS } from "./tensor.mjs";
 
-const { fround } = Math;
+const ROUNDINGS = {
+  floor: Math.floor,
+  truncate: Math.trunc,
+  half_up: up,
+  half_away: away,
+  half_even: even,
+};
 
-/** Scales a layer's int32 accumulators down to its int8 output. */
+/** Turns a layer's sums of products into its output codes. */
 export class Requantizer {
-  /** @param {import("./model.mjs").WeightedLayer} layer */
-  constructor({ inputs: [input], output, bias, weight_scales: scales, clamp: [min, max] }) {
-    this.multipliers = Float32Array.from(bias, (_, channel) => {
-      const scale = scales[scales.length === 1 ? 0 : channel];
-      return fround(fround(input.scale * scale) / output.scale);
-    });
+  /** @param {import("./arithmetics.mjs").Arithmetic} arithmetic */
+  constructor(layer, arithmetic) {
+    const { inputs: [input], output, bias, integer } = layer;
+    const scales = byChannel(layer.weight_scales, bias);
+    this.scalers = integer
+      ? integerScalers(layer)
+      : arithmetic[layer.op](input.scale, scales, output.scale);
+    this.bias = integer?.bias_after ? new Int32Array(bias.length) : bias;
     this.zeroPoint = output.zero_point;
-    this.low = min - output.zero_point;
-    this.high = max - output.zero_point;
+    [this.low, this.high] = layer.clamp;
   }
 
-  /**
-   * Write one byte for each channel, from `output[start]` on.
-   * @param {Int32Array} accumulators
-   * @param {Int8Array} output
-   * @param {number} start
-   */
-  write(accumulators, output, start) {
-    const { multipliers, zeroPoint, low, high } = this;
-    for (let channel = 0; channel < multipliers.length; channel++) {
-      const scaled = fround(fround(accumulators[channel]) * multipliers[channel]);
-      const nudged = fround(scaled >= 0 ? scaled + 0.5 : scaled - 0.5);
-      // Clamp before truncating, since `| 0` wraps a value past int32 and zeroes an infinite one.
-      const steps = nudged > high ? high : nudged > low ? nudged | 0 : low;
-      output[start + channel] = steps + zeroPoint;
+  /** Write `count` channels from `first` on, of the position that starts at `output[start]`. */
+  write(output, start, sums, first, count) {
+    const { scalers, bias, zeroPoint, low, high } = this;
+    for (let channel = first; channel < first + count; channel++) {
+      const accumulator = (sums[channel - first] + bias[channel]) | 0;
+      output[start + channel] = clamp(scalers[channel](accumulator) + zeroPoint, low, high);
     }
   }
+}
+
+/** A layer's own `(accumulator × multiplier) >> shift`. */
+function integerScalers({ integer, bias, output: { dtype, zero_point: zeroPoint } }) {
+  const round = ROUNDINGS[integer.rounding];
+  const shifts = byChannel(integer.shifts, bias);
+  const code = new ARRAYS[dtype](1); // Storing to it wraps.
+
+  return byChannel(integer.multipliers, bias).map((multiplier, channel) => {
+    const unit = 2 ** -shifts[channel];
+    const offset = integer.bias_after ? bias[channel] : 0;
+    return (accumulator) => {
+      const value = round(product(accumulator, multiplier, unit)) + offset;
+      code[0] = value + zeroPoint;
+      return integer.wraps ? code[0] - zeroPoint : value;
+    };
+  });
+}
+
+function byChannel(values, { length }) {
+  return Array.from({ length }, (_, channel) => values[channel % values.length]);
 }
