@@ -14,5 +14,5 @@ class Driver(Firmware):
     suspect = "driver or tiling"
 
     def compile(self) -> Path:
-        registers = Path(__file__).with_name("register_model.c")
-        return shared_library(self.name, [*self.sources("accelerator"), registers], self.include)
+        model = sorted(Path(__file__).parent.glob("*.c"))
+        return shared_library(self.name, [*self.sources("accelerator"), *model], self.include)

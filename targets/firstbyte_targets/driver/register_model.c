@@ -1,16 +1,12 @@
-/* The accelerator as its driver sees it: registers and their rules, with no clock or pipeline.
- *
- * A driver that is right here must be right on the RTL, or the RTL would take the blame for it.
+/* A driver that is right here must be right on the RTL, or the RTL would take the blame for it.
  * So the model is as unhelpful as docs/accelerator.md allows: it is as slow to finish as the
  * hardware can be, and reports every access that the contract rules out.
  */
-#include <inttypes.h>
+#include "register_model.h"
+
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "accelerator/bus.h"
-#include "firstbyte_bench.h"
 #include "requantizer_model.h"
 
 enum {
@@ -47,7 +43,7 @@ static struct {
 
     uint32_t origins[FW_MAX_POSITIONS]; /* each position's first slice */
     uint32_t sums[RESULTS];             /* unsigned, so that they wrap */
-    uint8_t codes[RESULTS];
+    uint32_t codes[RESULTS / 4];
     uint32_t sums_made, codes_made;
 
     bool busy;                           /* from START until STATUS has shown DONE */
@@ -55,28 +51,10 @@ static struct {
     uint32_t polls_due;                  /* after the last weight */
 } device;
 
-static struct {
-    uint32_t address;
-    uint64_t transfers, requantized;
-    char fault[192];
-} bench;
-
-/* Check one rule of the contract, and record the first breach. */
-static bool require(bool rule, const char *breach)
+/* Whether `address` is one of `words` words from `base`. */
+static bool within(uint32_t address, uint32_t base, uint32_t words)
 {
-    if (!rule && !bench.fault[0]) {
-        snprintf(bench.fault, sizeof bench.fault,
-                 "The driver %s (address 0x%04" PRIX32 ", transfer %" PRIu64 ").", breach,
-                 bench.address, bench.transfers);
-    }
-    return rule;
-}
-
-/* Whether the access is to one of `words` words from `base`, and if so which. */
-static bool within(uint32_t base, uint32_t words, uint32_t *index)
-{
-    *index = (bench.address - base) / 4;
-    return bench.address % 4 == 0 && *index < words;
+    return address % 4 == 0 && (address - base) / 4 < words;
 }
 
 static int32_t signed_word(uint32_t word)
@@ -105,13 +83,12 @@ static bool has_settings(bool for_sums)
     return true;
 }
 
-static void start(void)
+static const char *start(void)
 {
     const uint32_t positions = SETTING(POSITIONS), columns = SETTING(COLUMNS);
 
-    if (!require(!device.busy, "started a job before seeing DONE") ||
-        !require(has_settings(true), "started a job without its zero points, walk and every BIAS")) {
-        return;
+    if (!has_settings(true)) {
+        return "started a job without its zero points, walk and every BIAS";
     }
     for (uint32_t p = 0; p < positions; p++) {
         device.origins[p] = p / columns * SETTING(ROW_STEP) + p % columns * SETTING(COLUMN_STEP);
@@ -124,9 +101,10 @@ static void start(void)
     device.weights_taken = 0;
     /* The fastest CPU polls on every cycle that the last tile still needs. */
     device.polls_due = (positions > FW_LANES ? positions - FW_LANES : 0) + DRAIN_CYCLES;
+    return NULL;
 }
 
-static void multiply_tile(uint32_t tile)
+static const char *multiply_tile(uint32_t tile)
 {
     const uint32_t offset = tile / SETTING(RUN) * SETTING(RUN_STEP) + tile % SETTING(RUN);
     int32_t weights[FW_TILE_TAPS][FW_LANES];
@@ -134,36 +112,37 @@ static void multiply_tile(uint32_t tile)
     for (uint32_t i = 0; i < sizeof device.tile; i++) {
         weights[i % FW_TILE_TAPS][i / FW_TILE_TAPS] = device.tile[i] - SIGNED(WEIGHT_ZERO_POINT, 0);
     }
-    for (uint32_t p = 0; p < SETTING(POSITIONS); p++) {
+    for (size_t p = 0; p < SETTING(POSITIONS); p++) {
         const size_t slice = device.origins[p] + offset;
-        uint32_t *sums = device.sums + (size_t)p * FW_LANES;
 
-        if (!require(slice < FW_INPUT_SLICES && device.has_input[slice * FW_SLICE_WORDS] &&
-                         device.has_input[slice * FW_SLICE_WORDS + 1],
-                     "ran a job on INPUTS that it had not written")) {
-            return;
+        if (slice >= FW_INPUT_SLICES ||
+            memchr(device.has_input + slice * FW_SLICE_WORDS, false, FW_SLICE_WORDS)) {
+            return "ran a job on INPUTS that it had not written";
         }
         for (size_t tap = 0; tap < FW_TILE_TAPS; tap++) {
             const int32_t input =
                 device.inputs[slice * FW_TILE_TAPS + tap] - SIGNED(INPUT_ZERO_POINT, 0);
 
             for (size_t lane = 0; lane < FW_LANES; lane++) {
-                sums[lane] += (uint32_t)(input * weights[tap][lane]);
+                device.sums[p * FW_LANES + lane] += (uint32_t)(input * weights[tap][lane]);
             }
         }
     }
+    return NULL;
 }
 
-static void take_weights(uint32_t index, uint32_t word)
+static const char *take_weights(uint32_t address, uint32_t word)
 {
-    if (require(device.weights_taken < device.weights_due, "sent WEIGHTS that no job wanted") &&
-        require(index % 2 == device.weights_taken % 2,
-                "did not send WEIGHTS to even and odd words in turn")) {
-        unpack(word, device.tile + device.weights_taken % TILE_WORDS * 4);
-        if (++device.weights_taken % TILE_WORDS == 0) {
-            multiply_tile(device.weights_taken / TILE_WORDS - 1);
-        }
+    const uint32_t taken = device.weights_taken;
+
+    if (taken == device.weights_due) {
+        return "sent WEIGHTS that no job wanted";
     }
+    if (address / 4 % 2 != taken % 2) {
+        return "did not send WEIGHTS to even and odd words in turn";
+    }
+    unpack(word, device.tile + taken % TILE_WORDS * 4);
+    return ++device.weights_taken % TILE_WORDS ? NULL : multiply_tile(taken / TILE_WORDS);
 }
 
 static void finish(void)
@@ -174,115 +153,64 @@ static void finish(void)
         const int64_t code = SIGNED(OUTPUT_ZERO_POINT, 0) +
                              scale(signed_word(device.sums[i]), SIGNED(MULTIPLIER, i % FW_LANES),
                                    SIGNED(SHIFT, i % FW_LANES), SETTING(ROUNDING));
-        device.codes[i] = (uint8_t)(code < low ? low : code > high ? high : code);
+        const uint32_t clamped = (uint32_t)(code < low ? low : code > high ? high : code);
+
+        device.codes[i / 4] = device.codes[i / 4] >> 8 | clamped << 24; /* the first ends lowest */
     }
     device.busy = false;
 }
 
-static void write_setting(int32_t value)
+void model_power_on(void)
 {
-    uint32_t index;
-
-    for (size_t run = 0; run < SETTING_RUNS; run++) {
-        if (within(SETTINGS[run].address, SETTINGS[run].words, &index)) {
-            if (require(SETTINGS[run].low <= value && value <= SETTINGS[run].high,
-                        "wrote a value out of its register's range")) {
-                device.settings[bench.address / 4] = value;
-                device.has_setting[bench.address / 4] = true;
-            }
-            return;
-        }
-    }
-    require(false, "wrote to no writable register");
-}
-
-static void write_word(uint32_t word)
-{
-    uint32_t index;
-
-    if (within(FW_REG_WEIGHTS, FW_WEIGHT_WORDS, &index)) {
-        take_weights(index, word);
-    } else if (bench.address == FW_REG_START) {
-        start();
-    } else if (!require(!device.busy, "changed a job's settings or INPUTS before seeing DONE")) {
-        return;
-    } else if (within(FW_REG_INPUTS, INPUT_WORDS, &index)) {
-        unpack(word, device.inputs + 4 * index);
-        device.has_input[index] = true;
-    } else {
-        write_setting(signed_word(word));
-    }
-}
-
-static uint32_t read_word(void)
-{
-    uint32_t index;
-
-    if (bench.address == FW_REG_ID) {
-        return FW_ID;
-    }
-    if (bench.address == FW_REG_STATUS) {
-        if (device.busy && device.weights_taken == device.weights_due && device.polls_due-- == 0) {
-            finish();
-        }
-        return device.busy ? 0 : FW_STATUS_DONE;
-    }
-    require(!device.busy, "read results before seeing DONE");
-    if (within(FW_REG_SUMS, RESULTS, &index)) {
-        require(index < device.sums_made, "read SUMS that no job had made");
-        return device.sums[index];
-    }
-    if (require(within(FW_REG_CODES, RESULTS / 4, &index), "read from no readable register")) {
-        const uint8_t *codes = device.codes + 4 * index;
-
-        require(4 * index < device.codes_made, "read CODES that no job had made");
-        bench.requantized++;
-        return codes[0] | (uint32_t)codes[1] << 8 | (uint32_t)codes[2] << 16 |
-               (uint32_t)codes[3] << 24;
-    }
-    return 0;
-}
-
-void fw_bus_write(uint32_t address, const uint32_t *words, size_t count)
-{
-    bench.address = address;
-    for (size_t i = 0; i < count; i++, bench.address += 4, bench.transfers++) {
-        write_word(words[i]);
-    }
-}
-
-void fw_bus_read(uint32_t address, uint32_t *words, size_t count)
-{
-    bench.address = address;
-    for (size_t i = 0; i < count; i++, bench.address += 4, bench.transfers++) {
-        words[i] = read_word();
-    }
-}
-
-/* It needs no junk, as any use of what was never written is reported. */
-void fb_bench_power_on(uint32_t seed)
-{
-    (void)seed;
-    memset(&bench, 0, sizeof bench);
     memset(&device, 0, sizeof device);
 }
 
-uint64_t fb_bench_transfers(void)
+const char *model_write(uint32_t address, uint32_t word)
 {
-    return bench.transfers;
+    if (within(address, FW_REG_WEIGHTS, FW_WEIGHT_WORDS)) {
+        return take_weights(address, word);
+    }
+    if (device.busy) {
+        return "wrote to something other than WEIGHTS before seeing DONE";
+    }
+    if (address == FW_REG_START) {
+        return start();
+    }
+    if (within(address, FW_REG_INPUTS, INPUT_WORDS)) {
+        unpack(word, device.inputs + (address - FW_REG_INPUTS));
+        device.has_input[(address - FW_REG_INPUTS) / 4] = true;
+        return NULL;
+    }
+    for (size_t run = 0; run < SETTING_RUNS; run++) {
+        if (within(address, SETTINGS[run].address, SETTINGS[run].words)) {
+            if (signed_word(word) < SETTINGS[run].low || signed_word(word) > SETTINGS[run].high) {
+                return "wrote a value out of its register's range";
+            }
+            device.settings[address / 4] = signed_word(word);
+            device.has_setting[address / 4] = true;
+            return NULL;
+        }
+    }
+    return "wrote to no writable register";
 }
 
-uint64_t fb_bench_requantized(void)
+const char *model_read(uint32_t address, uint32_t *word)
 {
-    return bench.requantized;
-}
-
-uint64_t fb_bench_cycles(void)
-{
-    return 0;
-}
-
-const char *fb_bench_fault(void)
-{
-    return bench.fault[0] ? bench.fault : NULL;
+    if (address == FW_REG_ID) {
+        *word = FW_ID;
+    } else if (address == FW_REG_STATUS) {
+        if (device.busy && device.weights_taken == device.weights_due && device.polls_due-- == 0) {
+            finish();
+        }
+        *word = device.busy ? 0 : FW_STATUS_DONE;
+    } else if (device.busy) {
+        return "read results before seeing DONE";
+    } else if (within(address, FW_REG_SUMS, device.sums_made)) {
+        *word = device.sums[(address - FW_REG_SUMS) / 4];
+    } else if (within(address, FW_REG_CODES, device.codes_made / 4)) {
+        *word = device.codes[(address - FW_REG_CODES) / 4];
+    } else {
+        return "read from neither a readable register nor the results that its job had made";
+    }
+    return NULL;
 }
