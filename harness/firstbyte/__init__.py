@@ -1,28 +1,34 @@
 """Find the first layer and byte at which implementations of an int8 network differ."""
 
 from .compare import Interrupted, Result, golden, run
+from .compare.ablation import Ablation, ablate
 from .compare.plan import load_inputs
 from .diagnose import check
 from .errors import FirstbyteError, TargetFailure
-from .formats.model_file import save
-from .formats.models import load
+from .formats.inputs import Preprocessed
+from .formats.models import load, save
 from .model import Builder, Model
 from .quantize import Quantizer
+from .reference import Arithmetic
 from .report import to_json, to_text
 from .target import Batch, Job, Target, Trace, register
 
 __all__ = [
+    "Ablation",
+    "Arithmetic",
     "Batch",
     "Builder",
     "FirstbyteError",
     "Interrupted",
     "Job",
     "Model",
+    "Preprocessed",
     "Quantizer",
     "Result",
     "Target",
     "TargetFailure",
     "Trace",
+    "ablate",
     "check",
     "golden",
     "load",

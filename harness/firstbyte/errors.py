@@ -15,6 +15,11 @@ class FirstbyteError(Exception):
 class TargetFailure(FirstbyteError):
     """A target broke down while it ran. In a check this is a finding, not an error."""
 
+    def __init__(self, message: str, *, cause: str | None = None, crashed: bool = False) -> None:
+        """`cause` is the id of the kind of fault, if that is certain."""
+        super().__init__(message)
+        self.cause, self.crashed = cause, crashed
+
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> FirstbyteError:
     return FirstbyteError(f"There is no {kind} {name!r}. Choose from: {', '.join(valid)}.")

@@ -7,28 +7,47 @@ from typing import Any
 from ..compare.plan import TIMEOUT
 from ..errors import FirstbyteError, about
 from ..formats import bundled
+from ..formats.inputs import preprocessed
 
 EQUAL, DIFFERENT, NOT_CHECKED = 0, 1, 2
 
 
 def add_model(parser: ArgumentParser) -> None:
-    names = ", ".join(bundled.MODELS)
-    parser.add_argument("model", metavar="MODEL", help=f"{names}, FILE.npz or FILE.py:FUNCTION")
+    forms = f"{', '.join(bundled.MODELS)}, FILE.tflite, FILE.npz, FILE.netasm or FILE.py:FUNCTION"
+    parser.add_argument("model", metavar="MODEL", help=forms)
+
+
+def add_inputs(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("inputs")
+    source = group.add_mutually_exclusive_group()
+    source.add_argument(
+        "--inputs",
+        metavar="PATH",
+        help=".npy, .npz, .bin, IDX or image files, a folder of them, or a golden folder "
+        "(default: a dump's own inputs, else a demo model's images, else random codes)",
+    )
+    source.add_argument("--random", type=int, metavar="N", help="run N inputs of random codes")
+    group.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="for random inputs and RTL power-on state"
+    )
+    group.add_argument("--mean", type=numbers, metavar="M[,M,M]", help="real = (value − M) / S")
+    group.add_argument("--std", type=numbers, metavar="S[,S,S]", help="below 1: of pixel / 255")
+    group.add_argument("--resize", choices=["stretch", "crop"], help="for images of another size")
+
+
+def numbers(text: str) -> list[float]:
+    return [float(word) for word in text.strip("[]()").replace(",", " ").split()]
+
+
+def input_options(arguments: Namespace) -> dict[str, Any]:
+    steps = {name: getattr(arguments, name) for name in ("mean", "std", "resize")}
+    inputs = preprocessed(arguments.inputs, **steps)
+    return {"inputs": inputs, "random": arguments.random, "seed": arguments.seed}
 
 
 def add_run_options(parser: ArgumentParser) -> None:
     add_model(parser)
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "--inputs",
-        metavar="PATH",
-        help=".npy, .bin, a folder of .bin files, or a golden folder "
-        "(default: a dump's own inputs, else a demo model's images, else random codes)",
-    )
-    source.add_argument("--random", type=int, metavar="N", help="run N inputs of random codes")
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="S", help="for random inputs and RTL power-on state"
-    )
+    add_inputs(parser)
     parser.add_argument("--arithmetic", metavar="NAME", help="in place of the model's own")
     parser.add_argument(
         "--timeout",
@@ -40,8 +59,22 @@ def add_run_options(parser: ArgumentParser) -> None:
 
 
 def run_options(arguments: Namespace) -> dict[str, Any]:
-    names = "inputs", "random", "seed", "arithmetic", "timeout"
-    return {name: getattr(arguments, name) for name in names}
+    return input_options(arguments) | {
+        "arithmetic": arguments.arithmetic,
+        "timeout": arguments.timeout,
+    }
+
+
+def add_labels(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--labels", metavar="PATH", help="each input's class, for accuracy: .npy, .npz, IDX or text"
+    )
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="run N copies of each target"
+    )
 
 
 def add_json(parser: ArgumentParser) -> None:

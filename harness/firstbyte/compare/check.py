@@ -13,7 +13,7 @@ from .result import Result
 from .stream import stream
 from .tally import Tally
 
-OnProgress = Callable[[Result], None]
+OnProgress = Callable[[Result], object]
 
 
 class Interrupted(KeyboardInterrupt):

@@ -31,6 +31,8 @@ class Difference:
         self._keeper = Keeper(len(self._stages), isolate)
         self._sizes = [*(layer.output.nbytes for layer in model.layers), 0]
         self._compared, self._inputs, self._bytes = np.zeros((3, len(self._stages)), np.int64)
+        self._unequal, self._deviation = np.zeros((2, len(self._stages)), np.int64)
+        self._values = [*(layer.output.size for layer in model.layers), 1]
         self._firsts: dict[int, Divergence] = {}
         self.classes_changed: int | None = None
 
@@ -49,8 +51,13 @@ class Difference:
             self.classes_changed = (self.classes_changed or 0) + int(changed)
 
         for column in np.flatnonzero(counts.any(axis=0)).tolist():
+            differing = np.flatnonzero(counts[:, column])
+            x, y = a.values[column][differing], b.values[column][differing]
+            gaps = (np.maximum(x, y) - np.minimum(x, y)).view(f"u{x.itemsize}")
+            self._unequal[column] += np.count_nonzero(gaps)
+            self._deviation[column] += gaps.sum(dtype=np.int64)
             if column not in self._firsts:
-                row = int(np.flatnonzero(counts[:, column])[0])
+                row = int(differing[0])
                 self._firsts[column] = self._locate(a, b, row, column, names[row], start)
 
     @property
@@ -59,6 +66,7 @@ class Difference:
 
     @property
     def layers(self) -> list[LayerComparison]:
+        values = np.maximum(self._compared * self._values, 1)
         return [
             LayerComparison(
                 name,
@@ -66,6 +74,8 @@ class Difference:
                 inputs_differing=int(self._inputs[column]),
                 bytes_compared=int(self._compared[column]) * self._sizes[column],
                 bytes_differing=0 if name == CLASS else int(self._bytes[column]),
+                exact_match=float(1 - self._unequal[column] / values[column]),
+                mean_absolute_deviation=float(self._deviation[column] / values[column]),
                 first=self._firsts.get(column),
             )
             for column, name in enumerate(self._stages)

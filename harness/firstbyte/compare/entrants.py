@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown, users_code
+from ..formats import config
 from ..model import CLASS, Model
 from ..reference import ARITHMETICS, find_arithmetic
 from ..target import Target, registry
@@ -74,6 +75,7 @@ def resolve(source: TargetSource) -> Named:
         registry.validate(source, "A target")
         return Named(source.name, source)
     spec = Spec(source) if isinstance(source, str) else source
+    config.add_arithmetics(spec.folder)
     text, at, arithmetic = spec.text.rpartition("@")
     if not at or (":" in text and arithmetic not in ARITHMETICS):  # a path may hold an @
         text, arithmetic = spec.text, ""

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import FirstbyteError, unknown
-from ..formats.inputs import Inputs, InputSource, from_bundle, from_seed, open_inputs
+from ..formats.inputs import (
+    Inputs,
+    InputSource,
+    LabelSource,
+    from_bundle,
+    from_seed,
+    open_inputs,
+    read_labels,
+)
 from ..formats.models import ModelSource, load
 from ..model import Array, Model
 from .entrants import Entrant, Targets, enter_all, judges, split_names
@@ -35,6 +43,9 @@ class Plan:
     layers: Sequence[str] | None = None
     """Those to compare, if not all."""
     fail_fast: bool = False
+    labels: Array | None = None
+    first_against_rest: bool = False
+    """Whether to leave out the pairs that the first entrant is not in."""
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not self.timeout > 0:
@@ -83,6 +94,7 @@ def make_plan(
     inputs: InputSource | None,
     targets: Targets,
     *,
+    labels: LabelSource | None = None,
     random: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
@@ -92,12 +104,15 @@ def make_plan(
     jobs: int = 1,
     timeout: float | None = None,
 ) -> Plan:
-    model = load(source)
+    model = load(source, seed=seed)
+    layers = split_names(layers) if isinstance(layers, str) else layers
     arithmetic = arithmetic or model.arithmetic
     entrants = enter_all(targets, model, arithmetic)
+    chosen = choose_inputs(model, inputs, random, seed, entrants, layers)
+    classes = next(layer.output.size for layer in model.layers if layer.name == model.outputs[0])
     return Plan(
         model,
-        choose_inputs(model, inputs, random, seed, entrants),
+        chosen,
         entrants,
         judges(entrants, model, arithmetic),
         arithmetic,
@@ -106,7 +121,8 @@ def make_plan(
         isolate,
         jobs,
         inputs_named=inputs is not None or random is not None,
-        layers=split_names(layers) if isinstance(layers, str) else layers,
+        layers=layers,
+        labels=None if labels is None else read_labels(labels, chosen, classes),
         fail_fast=fail_fast,
     )
 
@@ -117,11 +133,12 @@ def choose_inputs(
     random: int | None,
     seed: int,
     entrants: Sequence[Entrant] = (),
+    layers: Sequence[str] | None = None,
 ) -> Inputs:
     """What was asked for; else a dump's own inputs, a demo model's images, or random codes."""
     inputs = _find_inputs(model, source, random, seed, entrants)
     for entrant in entrants:
-        entrant.target.expect(inputs)
+        entrant.target.expect(inputs, layers)
     return inputs
 
 
@@ -159,5 +176,5 @@ def load_inputs(
     seed: int = 0,
 ) -> dict[str, Array]:
     """The codes that a check would run, by input name and batch first."""
-    inputs = choose_inputs(load(model), source, random, seed)
+    inputs = choose_inputs(load(model, seed=seed), source, random, seed)
     return inputs.read(0, inputs.count)

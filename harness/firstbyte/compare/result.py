@@ -54,6 +54,9 @@ class LayerComparison(Struct, frozen=True):
     inputs_differing: int
     bytes_compared: int
     bytes_differing: int
+    exact_match: float
+    """The share of the compared values that are equal; 1 if none were compared."""
+    mean_absolute_deviation: float
     first: Divergence | None
 
 
@@ -97,6 +100,8 @@ class Failure(Struct, frozen=True):
     last_layer: str | None
     """The last that it completed on that input."""
     output: str
+    cause: str | None
+    """The kind of fault, if the target's adapter established it."""
 
     def sentence(self, target: str) -> str:
         progress = f"after {self.last_layer}" if self.last_layer else "with no layer complete"
@@ -112,6 +117,14 @@ class Blame(Struct, frozen=True):
     """Rungs just below that were not compared there, and so may be at fault, with their parts."""
 
 
+class Accuracy(Struct, frozen=True):
+    inputs: int
+    """Those for which it gave a class."""
+    top1: float
+    top5: float | None
+    """None unless it showed the model's output."""
+
+
 class TargetReport(Struct, frozen=True):
     name: str
     arithmetic: str
@@ -125,6 +138,7 @@ class TargetReport(Struct, frozen=True):
     """Mean clock cycles an input, for each layer that has them."""
     leaves_reference_at: str | None
     failure: Failure | None
+    accuracy: Accuracy | None
     damage: str | None
     """The first of its results that could not be read, and why."""
     blame: Blame | None
@@ -139,6 +153,7 @@ class Result(Struct, frozen=True, kw_only=True):
     model: str
     judged: bool
     """Whether there was a reference, without which no suspect or cause can be named."""
+    notes: list[str]
     seed: int
     isolate: bool
     inputs_from: str

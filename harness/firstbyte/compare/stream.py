@@ -126,4 +126,6 @@ def _failure(breakdown: Breakdown, batch: Batch, start: int, trace: Trace) -> Fa
     row = breakdown.row
     name, last = (None, None) if row is None else (batch.names[row], trace.last_recorded(row))
     number = None if row is None else start + row
-    return Failure(breakdown.kind, breakdown.detail, name, number, last, breakdown.output)
+    return Failure(
+        breakdown.kind, breakdown.detail, name, number, last, breakdown.output, breakdown.cause
+    )

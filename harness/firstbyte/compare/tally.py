@@ -4,6 +4,7 @@ from itertools import combinations
 
 from ..target.pool import Pool
 from ..target.trace import stages
+from .accuracy import Score
 from .blame import Record, blame
 from .coverage import Coverage
 from .difference import Difference, differing_bytes
@@ -20,6 +21,9 @@ class Tally:
         self._plan, self._pool = plan, pool
         self._coverage = {e: Coverage(plan, e) for e in plan.everyone}
         self._asked = list(combinations(plan.entrants, 2))
+        if plan.first_against_rest:
+            del self._asked[len(plan.entrants) - 1 :]
+        self._scores = {entrant: Score() for entrant in plan.entrants}
         self._differences = {pair: Difference(plan.model, plan.isolate) for pair in self._asked}
         self._judged: dict[Entrant, Difference] = {}
         for entrant in plan.entrants:
@@ -49,6 +53,9 @@ class Tally:
             self._differences[pair].add(*table, chunk.start, names)
         for entrant, coverage in self._coverage.items():
             coverage.add(chunk, views[entrant], len(names))
+        for entrant, score in self._scores.items():
+            if self._plan.labels is not None and (seen := views[entrant]):
+                score.add(seen, self._plan.labels[chunk.start : chunk.start + len(names)])
         self._inputs_run += len(names)
         return not stops
 
@@ -67,6 +74,7 @@ class Tally:
             suspects=[target.name for target in targets if target.blame],
             model=plan.model.name,
             judged=bool(plan.judges),
+            notes=list(plan.model.notes),
             seed=int(plan.seed),
             isolate=bool(plan.isolate),
             inputs_from=plan.inputs.origin,
@@ -123,6 +131,7 @@ class Tally:
             cycles=coverage.cycles,
             leaves_reference_at=firsts[0] if firsts else None,
             failure=coverage.failure,
+            accuracy=self._scores[entrant].accuracy,
             damage=coverage.damage,
             blame=blame(entrant, records, self._plan.isolate) if record and accuse else None,
         )

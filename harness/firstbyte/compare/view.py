@@ -24,6 +24,8 @@ class View:
     """Table: which were left out because their input was not the reference's."""
     classes: Array
     has_class: Array
+    logits: Array
+    has_logits: Array
 
 
 def view(plan: Plan, entrant: Entrant, chunk: Chunk, wanted: Array) -> View | None:
@@ -54,5 +56,7 @@ def view(plan: Plan, entrant: Entrant, chunk: Chunk, wanted: Array) -> View | No
     # The class that it picked or, if it picks none, the one that its output implies.
     logits = names.index(plan.model.outputs[0])
     classes = np.where(done[:, -1], values[-1], first_maximum(values[logits]))
-    has_class = (done[:, -1] | done[:, logits]) & (not plan.isolate)
-    return View(values, shown, unisolated & wanted, classes, has_class)
+    has_class = (done[:, -1] | (done[:, logits] & (not plan.model.opaque))) & (not plan.isolate)
+    return View(
+        values, shown, unisolated & wanted, classes, has_class, values[logits], done[:, logits]
+    )

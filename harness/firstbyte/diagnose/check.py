@@ -6,7 +6,7 @@ from ..compare.check import OnProgress
 from ..compare.entrants import DEFAULT_TARGETS, Targets
 from ..compare.plan import make_plan
 from ..compare.result import Result
-from ..formats.inputs import InputSource
+from ..formats.inputs import InputSource, LabelSource
 from ..formats.models import ModelSource
 from ..target.pool import Pool
 from .second_opinion import compare_and_reconsider
@@ -17,6 +17,7 @@ def check(
     inputs: InputSource | None = None,
     *,
     targets: Targets = DEFAULT_TARGETS,
+    labels: LabelSource | None = None,
     random: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
@@ -36,6 +37,7 @@ def check(
         model,
         inputs,
         targets,
+        labels=labels,
         random=random,
         seed=seed,
         arithmetic=arithmetic,

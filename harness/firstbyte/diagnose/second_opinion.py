@@ -7,7 +7,7 @@ from msgspec import structs
 from ..compare.check import Comparison, OnProgress, compare
 from ..compare.entrants import Entrant
 from ..compare.plan import Plan
-from ..compare.result import Cause, Result
+from ..compare.result import Cause, Failure, Result
 from ..errors import about, users_code
 from ..target import Target
 from ..target.pool import Pool
@@ -35,12 +35,17 @@ def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) 
 
 
 def _ask(entrant: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None:
+    failure = _failure(entrant, comparison)
+    if failure and failure.cause:
+        return Opinion(failure.cause, failure.detail.partition("\n")[0])
     plan, number = comparison.plan, _first_bad_input(entrant, comparison)
 
     def agrees(variant: Target) -> bool:
         judge, rerun = plan.judges[entrant.arithmetic], replace(entrant, target=variant)
         inputs = plan.inputs.subset([number])
-        return bool(compare(replace(plan, inputs=inputs, entrants=[judge, rerun]), pool).result)
+        return bool(
+            compare(replace(plan, inputs=inputs, labels=None, entrants=[judge, rerun]), pool).result
+        )
 
     with about(entrant.label), users_code():
         return entrant.target.reconsider(agrees)
@@ -52,8 +57,12 @@ def _first_bad_input(entrant: Entrant, comparison: Comparison) -> int:
     for pair in (judge, entrant), (entrant, judge):
         for evidence in comparison.evidence.get(pair, {}).values():
             return min(evidence.differing)
-    failure = comparison.result.targets[plan.entrants.index(entrant)].failure
+    failure = _failure(entrant, comparison)
     return (failure and failure.input_number) or 0
+
+
+def _failure(entrant: Entrant, comparison: Comparison) -> Failure | None:
+    return comparison.result.targets[comparison.plan.entrants.index(entrant)].failure
 
 
 def _annotated(

@@ -26,3 +26,8 @@ def staged(path: Path) -> Iterator[Path]:
         yield folder / "draft"
         with about(path):
             (folder / "draft").replace(final)
+
+
+def write(path: Path, content: bytes) -> None:
+    with staged(path) as draft, about(path):
+        draft.write_bytes(content)

@@ -3,11 +3,14 @@
 import os
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from ..errors import about
+from ..reference.arithmetic import Arithmetic, add_arithmetic, find_arithmetic
 from . import bundled
+from .inputs import preprocessed
 
 NAME = "firstbyte.toml"
 
@@ -19,12 +22,24 @@ class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     targets: list[str] | None = None
     golden: str | None = None
     inputs: str | None = None
+    mean: float | list[float] | None = None
+    std: float | list[float] | None = None
+    resize: str | None = None
+    labels: str | None = None
     random: int | None = None
     seed: int | None = None
     arithmetic: str | None = None
     layers: list[str] | None = None
     isolate: bool | None = None
     timeout: float | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of `check` that it sets, apart from the targets."""
+        given = msgspec.structs.asdict(self)
+        steps = {name: given.pop(name) for name in ("mean", "std", "resize")}
+        given.update(inputs=preprocessed(self.inputs, **steps), targets=None, golden=None)
+        return {name: value for name, value in given.items() if value is not None}
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,6 +59,16 @@ def read(path: Path) -> Config:
         return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
 
 
+def add_arithmetics(folder: Path) -> None:
+    """Make known those that the nearest file defines."""
+    path = find(folder)
+    for name, rules in read(path).arithmetics.items() if path else ():
+        with about(f"{path}: [arithmetics.{name}]"):
+            base = find_arithmetic(rules.pop("base", "tflm"))
+            kept = {k: v for k, v in base.rules.items() if k.partition(".")[0] not in rules}
+            add_arithmetic(Arithmetic(name, kept | rules))
+
+
 def read_suites(path: Path) -> dict[str, Suite]:
     """Each suite by name, with the paths of its model and inputs made absolute."""
     tables = read(path).suites
@@ -55,5 +80,5 @@ def _suite(name: str, table: object, folder: Path) -> Suite:
     with about(f"[suites.{name}]", ValueError):
         suite = msgspec.convert(table, Suite)
     model = suite.model if suite.model in bundled.MODELS else os.fspath(folder / suite.model)
-    inputs = None if suite.inputs is None else os.fspath(folder / suite.inputs)
-    return msgspec.structs.replace(suite, model=model, inputs=inputs)
+    inputs, labels = (path and os.fspath(folder / path) for path in (suite.inputs, suite.labels))
+    return msgspec.structs.replace(suite, model=model, inputs=inputs, labels=labels)

@@ -1,6 +1,6 @@
 """firstbyte's own model file: an .npz of plain arrays, with the graph as JSON."""
 
-import os
+import io
 import zipfile
 import zlib
 from pathlib import Path
@@ -12,14 +12,14 @@ import numpy as np
 
 from ..errors import FirstbyteError, about
 from ..model import Array, Model
-from .atomic import staged
+from . import atomic
 
 VERSION = 1
 MAX_BYTES = 1 << 30
 
 NPY_DAMAGE = (ValueError, SyntaxError, TokenError, OverflowError, MemoryError)
 """What numpy raises on a damaged array."""
-_DAMAGE = (*NPY_DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+DAMAGE = (*NPY_DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 class _Header(msgspec.Struct):
@@ -39,16 +39,11 @@ def describe(value: object) -> tuple[Any, dict[str, Array]]:
     return msgspec.to_builtins(value, enc_hook=set_aside), arrays
 
 
-def save(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model to an .npz file."""
-    if Path(path).suffix.lower() != ".npz":
-        raise FirstbyteError(f"{path}: the name of a model file must end in .npz.")
+def write(model: Model, path: Path) -> None:
     graph, arrays = describe(model)
-    header = msgspec.json.encode({"version": VERSION, "model": graph})
-    with staged(Path(path)) as draft, about(path), draft.open("wb") as file:
-        np.savez_compressed(
-            file, allow_pickle=False, firstbyte=np.frombuffer(header, np.uint8), **arrays
-        )
+    header = np.frombuffer(msgspec.json.encode({"version": VERSION, "model": graph}), np.uint8)
+    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, firstbyte=header, **arrays)
+    atomic.write(path, file.getvalue())
 
 
 def read(path: Path) -> Model:
@@ -56,7 +51,7 @@ def read(path: Path) -> Model:
         try:
             with zipfile.ZipFile(path) as archive:
                 return _read(archive)
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise FirstbyteError(f"not a whole, valid model file ({error}).") from None
 
 

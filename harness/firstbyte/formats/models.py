@@ -7,32 +7,51 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, users_code
 from ..model import Model
-from . import bundled, model_file
+from . import atomic, bundled, model_file
 
 ModelSource = Model | str | os.PathLike[str]
 
 
-def load(source: ModelSource) -> Model:
-    """Load a bundled model by name, an .npz file, or "file.py:function" that builds one."""
+def load(source: ModelSource, *, seed: int = 0) -> Model:
+    """A bundled model by name, a .tflite, .npz or .netasm file, or "file.py:function".
+
+    The seed gives the weights of a .netasm source that has none.
+    """
     if isinstance(source, Model):
         return source
     text = os.fspath(source)
-    script, _, function = text.rpartition(":")
+    path, (script, _, function) = Path(text), text.rpartition(":")
+    suffix = path.suffix.lower()
     if text in bundled.MODELS:
         return model_file.read(bundled.MODELS[text])
-    if text.lower().endswith(".npz"):
-        return model_file.read(Path(text))
-    if text.lower().endswith(".tflite"):
+    if suffix == ".npz":
+        return model_file.read(path)
+    if suffix in (".tflite", ".lite"):
         from .tflite import from_tflite  # the schema is slow to import
 
-        with about(text):
-            return from_tflite(Path(text).read_bytes(), Path(text).stem)
+        with about(path):
+            if path.stat().st_size > model_file.MAX_BYTES:
+                raise FirstbyteError(f"it is past the limit of {model_file.MAX_BYTES:,} bytes.")
+            return from_tflite(path.read_bytes(), path.stem)
     if script.lower().endswith(".py"):
         return _call(Path(script), function)
     raise FirstbyteError(
-        f"{text} names no model. Give a bundled one ({', '.join(bundled.MODELS)}), "
-        "an .npz written by firstbyte.save, or file.py:function."
+        f"{text} names no model. Give a bundled one ({', '.join(bundled.MODELS)}), a .tflite file "
+        "or its C array, an .npz written by firstbyte.save, a .netasm file, or file.py:function."
     )
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model as an .npz, which keeps all of it, or as a .tflite file."""
+    path = Path(path)
+    if path.suffix.lower() == ".npz":
+        model_file.write(model, path)
+    elif path.suffix.lower() == ".tflite":
+        from .tflite import to_tflite
+
+        atomic.write(path, to_tflite(model).file.tobytes())
+    else:
+        raise FirstbyteError(f"{path}: the name of a model file must end in .npz or .tflite.")
 
 
 def _call(script: Path, function: str) -> Model:

@@ -33,7 +33,8 @@ def shift_truncate(x: Array, bits: Integers) -> Array:
 
 def shift_ties_up(x: Array, bits: Integers) -> Array:
     """Divide by 2**bits, rounding halves toward +∞."""
-    return (x + ((1 << bits) >> 1)) >> bits
+    quotient: Array = (x + ((1 << bits) >> 1)) >> bits
+    return quotient
 
 
 def shift_ties_away(x: Array, bits: Integers) -> Array:

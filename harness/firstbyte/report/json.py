@@ -4,11 +4,12 @@ import json
 
 import msgspec
 
+from ..compare.ablation import Ablation
 from ..compare.result import VERSION, Result
 from ..model import Model
 
 
-def to_json(result: Result) -> str:
+def to_json(result: Result | Ablation) -> str:
     return _encode(result)
 
 
@@ -20,16 +21,20 @@ def error_json(message: str) -> str:
 
 
 def model_json(model: Model) -> str:
+    tensors = model.origin.tensors if model.origin else {}
     layers = [
         {
             **msgspec.structs.asdict(layer.output),
             "op": layer.op,
             "inputs": [source.name for source in layer.inputs],
             "macs": layer.macs,
+            "tensor": tensors.get(layer.name),
         }
         for layer in model.layers
     ]
-    return _encode({"version": VERSION, **msgspec.structs.asdict(model), "layers": layers})
+    inputs = [{**msgspec.structs.asdict(t), "tensor": tensors.get(t.name)} for t in model.inputs]
+    plain = {name: getattr(model, name) for name in ("name", "arithmetic", "outputs", "notes")}
+    return _encode({"version": VERSION, **plain, "inputs": inputs, "layers": layers})
 
 
 def _encode(value: object) -> str:

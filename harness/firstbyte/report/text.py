@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from ..compare.result import Cause, Gap, LayerComparison, Pair, Result, TargetReport
 from ..model import CLASS
@@ -37,7 +38,8 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
         *(("damaged", target.damage.splitlines()) for target in targets if target.damage),
     ]
     if pair is None:
-        sections += [("accelerator", _hardware(targets)), ("inputs", [result.inputs_from])]
+        sections += [("accuracy", _accuracies(targets)), ("accelerator", _hardware(targets))]
+        sections += [("model", result.notes), ("inputs", [result.inputs_from])]
     sections.append(("ran on", _architectures(targets)))
     return "\n".join([_headline(result, targets, pairs), "", *titled(sections)])
 
@@ -123,11 +125,18 @@ def _detail(pair: Pair, layer: LayerComparison) -> Iterator[str]:
 
 
 def _caveat(pair: Pair, first: LayerComparison) -> Iterator[str]:
-    unseen = {gap.layer for gap in pair.not_compared if gap.reason in ("missing", "unselected")}
-    earlier = [
-        each.layer for each in pair.layers[: pair.layers.index(first)] if each.layer in unseen
-    ]
-    if earlier:
+    hidden = {gap.layer for gap in pair.not_compared if gap.reason in ("missing", "unselected")}
+    before = [each.layer for each in pair.layers[: pair.layers.index(first)]]
+    unseen = list(takewhile(hidden.__contains__, reversed(before)))
+    if unseen:
+        last = (
+            f"{before[-len(unseen) - 1]}, which agrees," if unseen != before[::-1] else "the input"
+        )
+        yield (
+            f"it begins between {last} and {first.layer}: "
+            f"{count(len(unseen), 'layer')} in between could not be compared in full"
+        )
+    if earlier := [name for name in before if name in hidden and name not in unseen]:
         yield f"it may begin earlier, in {series(earlier)}, not compared in full"
 
 
@@ -190,6 +199,21 @@ def _gaps(pairs: Sequence[Pair]) -> list[str]:
             inputs = name if number == 1 else f"{name} and {count(number - 1, 'more input')}"
             lines.append(_WHY[reason].format(target=target, layers=series(layers), inputs=inputs))
     return lines
+
+
+def _accuracies(targets: Sequence[TargetReport]) -> list[str]:
+    return table(
+        [
+            (
+                t.name,
+                f"top-1 {a.top1:.2%}",
+                "" if a.top5 is None else f"top-5 {a.top5:.2%}",
+                f"of {count(a.inputs, 'input')}",
+            )
+            for t in targets
+            if (a := t.accuracy)
+        ]
+    )
 
 
 def _architectures(targets: Sequence[TargetReport]) -> list[str]:

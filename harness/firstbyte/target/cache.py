@@ -21,7 +21,11 @@ def cache_folder() -> Path:
 
 
 def cached(
-    name: str, ingredients: Callable[[], Iterable[object]], build: Callable[[Path], None]
+    name: str,
+    ingredients: Callable[[], Iterable[object]],
+    build: Callable[[Path], None],
+    *,
+    quiet: bool = False,
 ) -> Path:
     """The folder that `build` fills, made only if these ingredients have not been seen.
 
@@ -37,7 +41,7 @@ def cached(
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.is_dir():
-            log.info("building %s", name)
+            log.log(logging.DEBUG if quiet else logging.INFO, "building %s", name)
             with staged(folder) as draft:
                 draft.mkdir()
                 build(draft)

@@ -110,8 +110,8 @@ class Target(ABC):
         """If it is simulated: a copy that also writes what it does to this .vcd file."""
         return None
 
-    def expect(self, inputs: Inputs) -> None:  # noqa: B027 (optional)
-        """Told the run's inputs before it starts, so that a recording can match its cases."""
+    def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:  # noqa: B027
+        """Told the run's inputs and chosen layers, so that a recording can match its cases."""
 
     def recorded_cases(self) -> Sequence[str]:
         """If it only replays results, the names of the inputs that it has them for."""

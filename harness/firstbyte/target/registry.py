@@ -7,14 +7,18 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown, users_code
 from ..formats import config
+from ..reference.arithmetic import Arithmetic, add_arithmetic
 from . import kinds
 from .protocol import Target
 
 _registered: dict[str, Target] = {}
 
 
-def register(target: Target) -> None:
-    """Make a target known by its name, as from a conftest.py."""
+def register(target: Target | Arithmetic) -> None:
+    """Make a target or an arithmetic known by its name, as from a conftest.py."""
+    if isinstance(target, Arithmetic):
+        add_arithmetic(target)
+        return
     validate(target, "The target")
     if target.name in _installed():
         raise FirstbyteError(f"There is a target {target.name!r} already. Choose another name.")

@@ -38,7 +38,7 @@ def main() -> None:
             with users_code():
                 runner = pickle.loads(request.target).load(request.job)
         except TargetFailure as failure:
-            connection.send(Breakdown("failed", str(failure)))
+            connection.send(Breakdown.of(failure))
             return
         except FirstbyteError as error:
             connection.send(FirstbyteError(str(error)))
@@ -55,7 +55,7 @@ def _run(runner: Runner, trace: Trace, batch: Batch, start: int) -> object:
     try:
         runner(batch, trace)
     except TargetFailure as failure:
-        return Breakdown("failed", str(failure))
+        return Breakdown.of(failure)
     except FirstbyteError as error:
         return FirstbyteError(str(error))
     except Exception as error:

@@ -10,15 +10,23 @@ from ..errors import TargetFailure, users_code
 from .protocol import Batch, Job, Runner, Target
 from .trace import Trace
 
+Kind = Literal["crashed", "hung", "failed"]
+
 
 @dataclass(frozen=True)
 class Breakdown:
-    kind: Literal["crashed", "hung", "failed"]
+    kind: Kind
     detail: str
     row: int | None = None
     """The input it was on, or None if it was on no single one."""
     output: str = ""
     """The last of what it printed."""
+    cause: str | None = None
+
+    @staticmethod
+    def of(failure: TargetFailure, row: int | None = None) -> "Breakdown":
+        kind: Kind = "crashed" if failure.crashed else "failed"
+        return Breakdown(kind, str(failure), row, cause=failure.cause)
 
 
 class Session(Protocol):
@@ -48,7 +56,7 @@ class LocalSession:
                 self._runner = self._runner or self._target.load(self._job)
                 self._runner(Batch(batch.names, given), self.trace)
         except TargetFailure as failure:
-            return Breakdown("failed", str(failure), self.trace.current)
+            return Breakdown.of(failure, self.trace.current)
         return None
 
     def close(self) -> None:

@@ -34,6 +34,7 @@ class Trace:
         self._cursor, self._notes, self.declined = arrays[:3]
         self.done, self.cycles, self.offloaded = arrays[3:6]
         self.values = dict(zip(stages(model), arrays[6:], strict=True))
+        self.heartbeat = self._cursor[1:]
         self._columns = {name: column for column, name in enumerate(self.values)}
         self._rows = slice(0, capacity)
         self._at: slice = self._rows
@@ -69,7 +70,7 @@ class Trace:
 
     def pulse(self) -> None:
         """Say that a slow layer is still being worked on, so that it is not taken for a hang."""
-        self._cursor[1] += 1
+        self.heartbeat += 1
 
     def decline(self, name: str) -> None:
         """Say that a layer turned out to be unsupported, so that it is not compared."""

@@ -24,14 +24,13 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-fast", action="store_true", help="stop at the first input that diverges"
     )
-    parser.add_argument(
-        "--jobs", type=int, default=1, metavar="N", help="run N copies of each target"
-    )
+    options.add_labels(parser)
+    options.add_jobs(parser)
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
-    names = "targets", "layers", "isolate", "fail_fast", "jobs"
+    names = "targets", "layers", "isolate", "fail_fast", "jobs", "labels"
     chosen = {name: getattr(arguments, name) for name in names} | options.run_options(arguments)
     return outcome.report(
         arguments, lambda progress: check(arguments.model, progress=progress, **chosen)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...model import Array
 from ...model import layers as ops
 from .lowering import Lowering
 from .node import Node, Unsupported
@@ -35,7 +36,7 @@ def slice_index(node: Node) -> tuple[Any, ...]:
 
 def reshaped(node: Node) -> tuple[int, ...]:
     """The output's shape, of RESHAPE, SQUEEZE or EXPAND_DIMS."""
-    blank = np.broadcast_to(0, node.shape())
+    blank: Array = np.broadcast_to(0, node.shape())
     if node.operator.name == "EXPAND_DIMS":
         return np.expand_dims(blank, np.ravel(node.integers(1)).tolist()).shape
     if node.operator.name == "SQUEEZE":

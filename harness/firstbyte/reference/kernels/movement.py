@@ -21,8 +21,9 @@ def transpose(layer: Transpose, _: Rounding) -> Kernel:
 
 
 def slice_(layer: Slice, _: Rounding) -> Kernel:
-    indices = np.ix_(*(first + step * np.arange(count) for first, step, count in layer.ranges))
-    return lambda batch: ranked(batch, layer.rank)[:, *indices]
+    starts = [slice(first, None, step) for first, step, _count in layer.ranges]
+    counts = [slice(count) for *_rest, count in layer.ranges]
+    return lambda batch: ranked(batch, layer.rank)[:, *starts][:, *counts].copy()
 
 
 def pad(layer: Pad, _: Rounding) -> Kernel:

@@ -20,7 +20,7 @@ def add_single_operands(layer: Binary) -> Kernel:
 def add_20_bits(layer: Binary) -> Kernel:
     """One integer gain for each operand, and one rounding."""
     first, second = layer.operands
-    gains = np.float32([first.scale, second.scale]) / np.float32(layer.output.scale)
+    gains = np.array([first.scale, second.scale], np.float32) / np.float32(layer.output.scale)
     shift = max(20 - math.floor(math.log2(gains.max())), 0)
     a, b = np.rint(gains * 2.0**shift).astype(np.int64)
     b = -b if isinstance(layer, Sub) else b
@@ -45,7 +45,9 @@ def gain_8_bits(layer: Quantize | Activation) -> Kernel:
     """XNNPACK's gain has 8 fraction bits. It leaves to LiteRT what that cannot express."""
     (source,) = layer.inputs
     slope = layer.alpha if isinstance(layer, Activation) else 1
-    gains = np.float32(source.scale) / np.float32(layer.output.scale) * np.float32([1, slope])
+    gains = (
+        np.float32(source.scale) / np.float32(layer.output.scale) * np.array([1, slope], np.float32)
+    )
     if source.dtype != layer.output.dtype or not 2**-8 <= gains.min() <= gains.max() <= 2**7:
         if isinstance(layer, Activation):
             return activation.activation(layer, DOUBLE)

@@ -1,0 +1,110 @@
+"""What each cheaper requantizer costs, against a baseline arithmetic."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from msgspec import Struct
+
+from ..errors import FirstbyteError
+from ..formats.inputs import InputSource, LabelSource
+from ..formats.models import ModelSource, load
+from ..model.layers import Weighted
+from ..reference.rules import ZTAQ_FAMILY
+from ..target.pool import Pool
+from ..target.protocol import REFERENCE
+from .check import OnProgress, compare
+from .entrants import split_names
+from .plan import make_plan
+from .result import VERSION, Accuracy, LayerComparison
+
+VARIANTS = ("single", *ZTAQ_FAMILY)
+
+
+class LayerCost(Struct, frozen=True):
+    layer: str
+    op: str
+    exact_match: float
+    """The share of values that equal the baseline's."""
+    mean_absolute_deviation: float
+    """In codes."""
+
+
+class Variant(Struct, frozen=True):
+    arithmetic: str
+    exact_match: float
+    mean_absolute_deviation: float
+    """Both are means over the convolution, depthwise and dense layers."""
+    classes_changed: int
+    accuracy: Accuracy | None
+    layers: list[LayerCost]
+
+
+class Ablation(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    model: str
+    inputs_from: str
+    inputs: int
+    baseline: str
+    accuracy: Accuracy | None
+    """The baseline's."""
+    variants: list[Variant]
+
+
+def ablate(
+    model: ModelSource,
+    inputs: InputSource | None = None,
+    *,
+    labels: LabelSource | None = None,
+    variants: str | Sequence[str] = VARIANTS,
+    arithmetic: str | None = None,
+    random: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    progress: OnProgress | None = None,
+) -> Ablation:
+    """Run the reference under each variant, and under `arithmetic`, by default `tflm`."""
+    model, baseline = load(model, seed=seed), arithmetic or "tflm"
+    weighted = {
+        each.name for each in model.layers if isinstance(each, Weighted) and not each.integer
+    }
+    if not weighted:
+        raise FirstbyteError(f"No layer of {model.name} is requantized by an arithmetic.")
+    names = split_names(variants) if isinstance(variants, str) else variants
+    targets = [f"{REFERENCE}@{name}" for name in dict.fromkeys([baseline, *names])]
+    if len(targets) < 2:
+        raise FirstbyteError(f"Name a variant other than the baseline, {baseline}.")
+    plan = make_plan(
+        model,
+        inputs,
+        targets,
+        labels=labels,
+        random=random,
+        seed=seed,
+        arithmetic=baseline,
+        jobs=jobs,
+    )
+    with Pool() as pool:
+        result = compare(replace(plan, first_against_rest=True), pool, progress).result
+
+    def costs(compared: Sequence[LayerComparison]) -> list[LayerCost]:
+        return [
+            LayerCost(layer.name, layer.op, each.exact_match, each.mean_absolute_deviation)
+            for layer, each in zip(model.layers, compared[:-1], strict=True)
+        ]
+
+    found = []
+    for target, pair in zip(result.targets[1:], result.pairs, strict=True):
+        layers = costs(pair.layers)
+        exact = fmean(each.exact_match for each in layers if each.layer in weighted)
+        deviation = fmean(each.mean_absolute_deviation for each in layers if each.layer in weighted)
+        changed = pair.classes_changed or 0
+        found.append(Variant(target.arithmetic, exact, deviation, changed, target.accuracy, layers))
+    return Ablation(
+        model=model.name,
+        inputs_from=result.inputs_from,
+        inputs=result.inputs,
+        baseline=baseline,
+        accuracy=result.targets[0].accuracy,
+        variants=found,
+    )
