@@ -1,9 +1,9 @@
 /* A dense layer is a 1x1 convolution over one pixel, so a back end need only convolve. */
-#include "firstbyte_kernels.h"
+#include "kernels/requantize.h"
 
 static fb_conv_layer as_conv(const fb_dense_layer *layer)
 {
-    const fb_conv_layer conv = {
+    fb_conv_layer conv = {
         .input = {.height = 1, .width = 1, .channels = layer->inputs},
         .output = {.height = 1, .width = 1, .channels = layer->outputs},
         .window = {.kernel_h = 1, .kernel_w = 1,
@@ -15,6 +15,9 @@ static fb_conv_layer as_conv(const fb_dense_layer *layer)
         .bias = layer->bias,
         .groups = 1,
     };
+    if (layer->quantization.arithmetic == FB_LITERT) {
+        conv.quantization.arithmetic = FW_LITERT_DENSE;
+    }
     return conv;
 }
 

@@ -26,6 +26,4 @@ int32_t fw_patch_size(const fb_conv_layer *layer);
 void fw_copy_patch(const fw_patches *patches, int32_t position, int32_t first_channel,
                    int32_t channels, int8_t *patch);
 
-void fw_gather_patch(const fb_conv_layer *, const int8_t *, int32_t position, int8_t *patch);
-
 #endif

@@ -6,12 +6,21 @@ typedef union {
     uint64_t bits;
 } float64;
 
-enum { FRACTION_BITS = 52, EXPONENT_MASK = 0x7FF, EXPONENT_BIAS = 1023 };
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, LEAST_SHIFT = -31, MOST_SHIFT = 30 };
+
+int32_t fw_round(double value)
+{
+    const double magnitude = value < 0 ? -value : value;
+    const double limited = magnitude < INT32_MAX ? magnitude : INT32_MAX;
+    const int32_t whole = (int32_t)limited;
+    const int32_t nearest = whole + (limited - whole >= 0.5);
+    return value < 0 ? -nearest : nearest;
+}
 
 int32_t fw_exponent(double ratio)
 {
     const float64 number = {.value = ratio};
-    return (int32_t)(number.bits >> FRACTION_BITS & EXPONENT_MASK) - EXPONENT_BIAS + 1;
+    return (int32_t)(number.bits >> FRACTION_BITS) - EXPONENT_BIAS + 1;
 }
 
 static double power_of_two(int32_t exponent)
@@ -20,29 +29,27 @@ static double power_of_two(int32_t exponent)
     return number.value;
 }
 
-/* ratio * 2^exponent, with ties away from zero. Only the conversion to an integer drops bits. */
-static int64_t to_fixed(double ratio, int32_t exponent)
+static fb_ratio within_limits(int32_t multiplier, int32_t shift)
 {
-    return fw_shift_ties_away((int64_t)(ratio * power_of_two(exponent + 1)), 1);
+    const fb_ratio zero = {0, 0}, ratio = {multiplier, fw_min(shift, MOST_SHIFT)};
+    return shift < LEAST_SHIFT ? zero : ratio;
 }
 
 fb_ratio fw_split(double ratio)
 {
-    int32_t shift = fw_exponent(ratio);
-
-    if (shift < -32) {
+    if (ratio == 0) {
         return (fb_ratio){0, 0};
     }
-    int64_t multiplier = to_fixed(ratio, 31 - shift);
-    if (multiplier > INT32_MAX) {
-        multiplier /= 2;
-        shift++;
+    const int32_t shift = fw_exponent(ratio);
+    const double multiplier = ratio * power_of_two(31 - shift);
+
+    if (multiplier >= INT32_MAX + 0.5) { /* it would round to 2^31 */
+        return within_limits(FW_Q31_HALF, shift + 1);
     }
-    return shift < -31 ? (fb_ratio){0, 0} : (fb_ratio){(int32_t)multiplier, fw_min(shift, 30)};
+    return within_limits(fw_round(multiplier), shift);
 }
 
 fb_ratio fw_split_16(double ratio, int32_t shift)
 {
-    const int32_t multiplier = fw_min((int32_t)to_fixed(ratio, 15 - shift), INT16_MAX);
-    return shift < -31 ? (fb_ratio){0, 0} : (fb_ratio){multiplier << 16, fw_min(shift, 30)};
+    return within_limits(fw_min(fw_round(ratio * power_of_two(15 - shift)), INT16_MAX) << 16, shift);
 }

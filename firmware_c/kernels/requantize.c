@@ -1,18 +1,67 @@
 #include "kernels/requantize.h"
 
-#include <float.h>
+#include "kernels/float32.h"
+#include "kernels/integer_scale.h"
 
-/* Every step must round to float32. Where registers are wider (x87), some compilers round
- * only on a store to memory, so force one. */
-#if FLT_EVAL_METHOD == 0
-typedef float float32;
-#else
-typedef volatile float float32;
-#endif
+/* ---- Once a layer: each channel's multiplier ---- */
+
+fw_rule fw_rule_of(const fb_quantization *quantization)
+{
+    if (quantization->integer.multipliers) {
+        return FW_INTEGER_SCALE;
+    }
+    switch (quantization->arithmetic) {
+    case FB_FLOAT32:
+        return FW_FLOAT32;
+    case FW_LITERT_DENSE:
+        return FW_FLOAT64;
+    default:
+        return FW_FIXED_POINT;
+    }
+}
 
 static double ratio_of(const fb_quantization *q, int32_t channel)
 {
     return (double)q->input_scale * q->weight_scales[channel] / q->output_scale;
+}
+
+static void derive_float32(fw_requantizer *r)
+{
+    const fb_quantization *q = r->quantization;
+
+    for (int32_t c = 0; c < r->channels; c++) {
+        const fw_float32 product = q->input_scale * q->weight_scales[c];
+        r->ratios[c] = product / q->output_scale;
+    }
+}
+
+static int32_t largest_exponent(const fw_requantizer *r)
+{
+    int32_t largest = INT32_MIN;
+
+    for (int32_t c = 0; c < r->channels; c++) {
+        largest = fw_max(largest, fw_exponent(ratio_of(r->quantization, c)));
+    }
+    return largest;
+}
+
+static void derive_fixed_point(fw_requantizer *r)
+{
+    const int32_t arithmetic = r->quantization->arithmetic;
+    const bool shares_shift = arithmetic == FB_ZTAQ_V0;
+    const bool rounds_down = shares_shift || arithmetic == FB_ZTAQ_V1;
+    const bool has_16_bits = rounds_down || arithmetic == FB_ZTAQ;
+    const int32_t shared = shares_shift ? largest_exponent(r) : 0;
+
+    r->rounding = rounds_down ? FW_FLOOR : fw_rounding_of(arithmetic);
+    for (int32_t c = 0; c < r->channels; c++) {
+        const double real = ratio_of(r->quantization, c);
+        const fb_ratio ratio = has_16_bits
+                                   ? fw_split_16(real, shares_shift ? shared : fw_exponent(real))
+                                   : fw_split(real);
+        r->multipliers[c] = ratio.multiplier;
+        r->shifts[c] = ratio.shift;
+    }
 }
 
 size_t fw_requantizer_scratch(int32_t channels)
@@ -20,64 +69,94 @@ size_t fw_requantizer_scratch(int32_t channels)
     return 2 * sizeof(int32_t) * (size_t)channels;
 }
 
-fw_requantizer fw_prepare_requantizer(const fb_quantization *q, const int32_t *bias,
+fw_requantizer fw_prepare_requantizer(const fb_quantization *quantization, const int32_t *bias,
                                       int32_t channels, void *scratch)
 {
-    fw_requantizer r = {q, bias, channels, FW_FIXED_POINT, FW_DOUBLE,
-                        scratch, (int32_t *)scratch + channels, scratch};
-    const int32_t arithmetic = q->arithmetic;
-
-    if (q->integer.multipliers) {
-        r.rule = FW_INTEGER_SCALE;
-    } else if (arithmetic == FW_LITERT_DENSE) {
-        r.rule = FW_FLOAT64;
-    } else if (arithmetic == FB_FLOAT32) {
-        r.rule = FW_FLOAT32;
-        for (int32_t c = 0; c < channels; c++) {
-            const float32 product = q->input_scale * q->weight_scales[c];
-            r.ratios[c] = product / q->output_scale;
-        }
-    } else {
-        int32_t largest = INT32_MIN;
-        for (int32_t c = 0; c < channels; c++) {
-            largest = fw_max(largest, fw_exponent(ratio_of(q, c)));
-        }
-        r.rounding = arithmetic == FB_SINGLE ? FW_SINGLE
-                     : arithmetic > FB_ZTAQ  ? FW_FLOOR
-                                             : FW_DOUBLE;
-        for (int32_t c = 0; c < channels; c++) {
-            const double real = ratio_of(q, c);
-            const int32_t shift = arithmetic == FB_ZTAQ_V0 ? largest : fw_exponent(real);
-            const fb_ratio ratio = arithmetic < FB_ZTAQ ? fw_split(real) : fw_split_16(real, shift);
-            r.multipliers[c] = ratio.multiplier;
-            r.shifts[c] = ratio.shift;
-        }
+    fw_requantizer r = {
+        .quantization = quantization,
+        .bias = bias,
+        .channels = channels,
+        .rule = fw_rule_of(quantization),
+    };
+    if (r.rule == FW_FIXED_POINT) {
+        r.multipliers = scratch;
+        r.shifts = r.multipliers + channels;
+        derive_fixed_point(&r);
+    } else if (r.rule == FW_FLOAT32) {
+        r.ratios = scratch;
+        derive_float32(&r);
     }
     return r;
 }
 
-static int32_t add_half_and_truncate(float value)
+/* ---- For each sum: its steps above the output's zero point, then its code ---- */
+
+static int32_t scale_in_float32(int32_t x, float ratio)
 {
-    const float raised = value > -512.0f ? value : -512.0f;
-    const float near = raised < 512.0f ? raised : 512.0f;
-    const float32 sum = near + (near >= 0.0f ? 0.5f : -0.5f);
+    const fw_float32 converted = (float)x;
+    const fw_float32 product = converted * ratio;
+
+    /* No code is over 255 steps from the zero point. Limiting the product keeps it within int32,
+     * and stands between the multiply and the add, so that a compiler cannot fuse them. */
+    const float raised = product > -255.0f ? product : -255.0f;
+    const float value = raised < 255.0f ? raised : 255.0f;
+
+    /* Not roundf(): the sum itself rounds, which takes 0.49999997 to 1. */
+    const fw_float32 sum = value + (value >= 0.0f ? 0.5f : -0.5f);
     return (int32_t)sum;
 }
 
-void fw_requantize_sums(const fw_requantizer *r, uint32_t *sums, int32_t pixels, int8_t *output)
+static inline void scale_in_fixed_point(fw_requantizer r, fw_rounding rounding,
+                                        int32_t *restrict sums)
 {
-    const fb_quantization *q = r->quantization;
-    const int32_t zero_point = q->output_zero_point;
+    for (int32_t c = 0; c < r.channels; c++) {
+        const fb_ratio ratio = {r.multipliers[c], r.shifts[c]};
+        sums[c] = fw_scale(fw_wrapping_add(sums[c], r.bias[c]), ratio, rounding);
+    }
+}
 
-    for (int32_t i = 0; i < pixels * r->channels; i++) {
-        const int32_t c = i % r->channels;
-        const int32_t accumulator = fw_signed(sums[i] + (uint32_t)r->bias[c]);
-        const int32_t scaled =
-            r->rule == FW_FIXED_POINT
-                ? fw_scale(accumulator, (fb_ratio){r->multipliers[c], r->shifts[c]}, r->rounding)
-                : add_half_and_truncate((float)accumulator * r->ratios[c]);
+/* Each rule and rounding has a loop of its own, with no branch inside, so that it vectorises. */
+static void scale_pixel(fw_requantizer r, int32_t *restrict sums)
+{
+    switch (r.rule) {
+    case FW_FIXED_POINT:
+        if (r.rounding == FW_DOUBLE) {
+            scale_in_fixed_point(r, FW_DOUBLE, sums);
+        } else if (r.rounding == FW_SINGLE) {
+            scale_in_fixed_point(r, FW_SINGLE, sums);
+        } else {
+            scale_in_fixed_point(r, FW_FLOOR, sums);
+        }
+        break;
+    case FW_FLOAT32:
+        for (int32_t c = 0; c < r.channels; c++) {
+            sums[c] = scale_in_float32(fw_wrapping_add(sums[c], r.bias[c]), r.ratios[c]);
+        }
+        break;
+    case FW_FLOAT64:
+        for (int32_t c = 0; c < r.channels; c++) {
+            sums[c] = fw_round(fw_wrapping_add(sums[c], r.bias[c]) * ratio_of(r.quantization, c));
+        }
+        break;
+    case FW_INTEGER_SCALE:
+        for (int32_t c = 0; c < r.channels; c++) {
+            sums[c] = fw_apply_integer_scale(r.quantization, c, sums[c], r.bias[c]);
+        }
+        break;
+    }
+}
 
-        output[i] = (int8_t)(zero_point + fw_clamp(scaled, q->output_min - zero_point,
-                                                   q->output_max - zero_point));
+void fw_requantize_sums(const fw_requantizer *requantizer, uint32_t *sums, int32_t pixels,
+                        int8_t *restrict output)
+{
+    const fw_requantizer r = *requantizer;
+    const fb_quantization *q = r.quantization;
+    int32_t *steps = (int32_t *)sums;
+
+    for (int32_t p = 0; p < pixels; p++) {
+        scale_pixel(r, steps + p * r.channels);
+    }
+    for (int32_t i = 0; i < pixels * r.channels; i++) {
+        output[i] = fw_code(steps[i], q->output_zero_point, q->output_min, q->output_max);
     }
 }

@@ -29,6 +29,8 @@ typedef struct {
     float *ratios; /* under FW_FLOAT32 */
 } fw_requantizer;
 
+fw_rule fw_rule_of(const fb_quantization *quantization);
+
 /* Bytes of scratch that a requantizer keeps its tables in: a multiple of 4, aligned to 4. */
 size_t fw_requantizer_scratch(int32_t channels);
 
@@ -40,8 +42,5 @@ fw_requantizer fw_prepare_requantizer(const fb_quantization *quantization, const
  * It overwrites the sums. */
 void fw_requantize_sums(const fw_requantizer *requantizer, uint32_t *sums, int32_t pixels,
                         int8_t *output);
-
-void fw_multipliers(const fb_quantization *, int32_t first, int32_t count, float *multipliers);
-void fw_requantize(const fb_quantization *, const float *, const int32_t *, int32_t, int8_t *);
 
 #endif
