@@ -1,0 +1,55 @@
+"""A model with inputs for it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..model import Array, Model
+from ..model.layers import AnyLayer
+
+
+class Case(NamedTuple):
+    """The first two arguments of a check."""
+
+    model: Model
+    inputs: dict[str, Array]
+    """Codes by input name, batch first."""
+
+    def __repr__(self) -> str:
+        layers = "; ".join(
+            f"{layer.op} {' '.join(str(source.shape) for source in layer.inputs)}"
+            for layer in self.model.layers
+        )
+        return f"<Case under {self.model.arithmetic}: {layers}>"
+
+
+def assemble(
+    name: str, layers: Sequence[AnyLayer], codes: Mapping[str, Array], arithmetic: str
+) -> Case:
+    """Whatever the layers read and do not make becomes an input, with its `codes`."""
+    read = {source.name: source for layer in layers for source in layer.inputs}
+    made = [layer.name for layer in layers]
+    inputs = tuple(source for source in read.values() if source.name not in made)
+    outputs = tuple(name for name in reversed(made) if name not in read)
+    model = Model(name, inputs, tuple(layers), outputs, arithmetic)
+    return Case(model, {source.name: codes[source.name] for source in inputs})
+
+
+def side_by_side(cases: Sequence[Case]) -> Case:
+    """One model of unconnected parts, whose names start with n0_, n1_ and so on."""
+    layers = [
+        replace(
+            layer,
+            inputs=tuple(replace(each, name=f"n{number}_{each.name}") for each in layer.inputs),
+            output=replace(layer.output, name=f"n{number}_{layer.name}"),
+        )
+        for number, case in enumerate(cases)
+        for layer in case.model.layers
+    ]
+    codes = {
+        f"n{number}_{name}": batch
+        for number, case in enumerate(cases)
+        for name, batch in case.inputs.items()
+    }
+    return assemble(cases[0].model.name, layers, codes, cases[0].model.arithmetic)

@@ -1,0 +1,67 @@
+"""Whole networks: layer after layer, each within the targets' scope."""
+
+from collections.abc import Callable
+
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from ...model import Model
+from ...model.layers import AnyLayer
+from ...reference import find_arithmetic
+from ..case import Case, assemble
+from . import elementwise, movement, neurons, pooling, weighted
+from .dice import Dice
+from .draft import Draft
+from .scope import Scope
+
+NAME = "generated"
+TRIES = 12
+"""For each layer, to draw one that no target declines."""
+
+LAYERS: dict[str, tuple[Callable[[Draft], AnyLayer], int]] = {
+    "dense": (weighted.dense, 8),
+    "conv": (weighted.conv, 8),
+    "depthwise": (weighted.depthwise, 4),
+    "max_pool": (pooling.max_pool, 2),
+    "average_pool": (pooling.average_pool, 2),
+    "mean": (pooling.mean, 2),
+    "reduce_max": (pooling.reduce_max, 1),
+    "add": (elementwise.add, 2),
+    "sub": (elementwise.sub, 1),
+    "mul": (elementwise.mul, 2),
+    "quantize": (elementwise.quantize, 2),
+    "activation": (elementwise.activation, 5),
+    "softmax": (elementwise.softmax, 2),
+    "reshape": (movement.reshape, 1),
+    "transpose": (movement.transpose, 1),
+    "slice": (movement.slice_, 1),
+    "pad": (movement.pad, 1),
+    "space_to_batch": (movement.space_to_batch, 1),
+    "batch_to_space": (movement.batch_to_space, 1),
+    "concat": (movement.concat, 1),
+    "neurons": (neurons.neurons, 1),
+}
+"""For each operator: how to draw one, and how often, by how much can go wrong in it."""
+
+
+@st.composite
+def cases_within(draw: st.DrawFn, scope: Scope, most_layers: int, count: int) -> Case:
+    dice = Dice(draw)
+    arithmetic = dice.pick(*scope.arithmetics)
+    draft = Draft(dice, find_arithmetic(arithmetic), list(scope.dtypes), count)
+    makers = [make for op, (make, n) in LAYERS.items() if op in scope.operators for _ in range(n)]
+    for _ in range(dice.between(1, most_layers)):
+        make = dice.pick(*makers)
+        for _ in range(TRIES):
+            if scope.admits(layer := make(draft), arithmetic):
+                draft.add(layer)
+                break
+    assume(draft.layers)
+    return assemble(NAME, draft.layers, draft.codes, arithmetic)
+
+
+@st.composite
+def cases_of(draw: st.DrawFn, models: st.SearchStrategy[Model], count: int) -> Case:
+    """Inputs for models that were not made here."""
+    model, dice = draw(models), Dice(draw)
+    return Case(model, {tensor.name: dice.codes(tensor, count) for tensor in model.inputs})
