@@ -19,7 +19,9 @@ module dense_sequencer
 
   output burst_t     burst_o,
   output byte_t      write_data_o,
-  input  count_t     index_i,
+  // verilator lint_off UNUSEDSIGNAL
+  input  count_t     index_i,  // never beyond a layer's width
+  // verilator lint_on UNUSEDSIGNAL
   input  logic       beat_i,
   input  byte_t      read_data_i,
   input  logic       burst_over_i,

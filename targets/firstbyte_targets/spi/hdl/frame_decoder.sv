@@ -80,8 +80,10 @@ module frame_decoder
       ram_o.valid <= 0;
     end else if (opcode_o == OpWriteRam && data_received && index_q < length) begin
       ram_o <= {2'b11, address + address_t'(index_q), received_byte_i};
-    end else if (opcode_o == OpReadRam && (command_o || data_received)) begin
-      ram_o <= {2'b10, address + address_t'(command_o ? index_q : next_index), 8'h00};
+    end else if (opcode_o == OpReadRam && command_o) begin
+      ram_o <= {2'b10, address, 8'h00};
+    end else if (opcode_o == OpReadRam && data_received) begin
+      ram_o <= {2'b10, address + address_t'(next_index), 8'h00};
     end
   end
 

@@ -64,8 +64,8 @@ module graph_sequencer
   always_comb begin
     unique case (state_q)
       Descriptor: burst_o = {1'b0, table_q, DescriptorBytes};
-      Inputs:     burst_o = {1'b0, registers_i.x_base, first ? neuron_q.out_id : 16'd0};
-      Edge:       burst_o = {1'b0, neuron_q.conn_ptr + 4 * address_t'(edges_q), EdgeBytes};
+      Inputs:     burst_o = {1'b0, registers_i.x_base, first && !bad_neuron ? neuron_q.out_id : 16'd0};
+      Edge:       burst_o = {1'b0, neuron_q.conn_ptr + {6'b0, edges_q, 2'b0}, EdgeBytes};
       Store:      burst_o = {1'b1, output_address, count_t'(is_output)};
       default:    burst_o = '0;
     endcase

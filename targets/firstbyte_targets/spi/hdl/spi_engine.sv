@@ -19,8 +19,8 @@ module spi_engine
   output logic                  data_ready_no,
   output logic                  irq_no,
 
-  // A request stands until its acknowledgement, a cycle later at the soonest.
-  // For READ_RAM, SCLK must stay high three clocks longer than that takes.
+  // A request stands until a RESET or its acknowledgement, which comes a cycle later at the
+  // soonest. For READ_RAM, SCLK must stay high three clocks longer than that takes.
   output logic                  ram_request_o,
   output logic                  ram_write_o,
   output logic [ADDR_WIDTH-1:0] ram_address_o,
