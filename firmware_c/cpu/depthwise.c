@@ -62,20 +62,20 @@ static void load_line(const fb_depthwise_layer *layer, const int8_t *input, int3
 static void sum_window(const fb_depthwise_layer *layer, int32_t line, const int16_t *values,
                        const int16_t *weights, uint32_t *sums)
 {
+    const fb_window window = layer->window;
     const int32_t channels = layer->output.channels;
-    uint32_t totals[FW_VECTOR] = {0};
 
-    for (int32_t row = 0; row < layer->window.kernel_h; row++) {
-        for (int32_t column = 0; column < layer->window.kernel_w; column++) {
-            const int16_t *tap = values + row * line + column * layer->window.dilation_w * channels;
+    for (int32_t c = 0; c < FW_VECTOR; c++) {
+        sums[c] = 0;
+    }
+    for (int32_t row = 0; row < window.kernel_h; row++) {
+        for (int32_t column = 0; column < window.kernel_w; column++) {
+            const int16_t *tap = values + row * line + column * window.dilation_w * channels;
             for (int32_t c = 0; c < FW_VECTOR; c++) {
-                totals[c] += (uint32_t)(tap[c] * weights[c]);
+                sums[c] += (uint32_t)(tap[c] * weights[c]);
             }
             weights += channels;
         }
-    }
-    for (int32_t c = 0; c < FW_VECTOR; c++) {
-        sums[c] = totals[c];
     }
 }
 

@@ -40,11 +40,18 @@ static void load(const int8_t *codes, int32_t step, int32_t zero_point, int32_t 
     }
 }
 
+/* A loop for each rounding, as one with a branch inside would not vectorise. */
 static void scale(int32_t *values, int32_t count, int32_t factor, fb_ratio ratio,
                   fw_rounding rounding)
 {
-    for (int32_t i = 0; i < count; i++) {
-        values[i] = fw_scale(values[i] * factor, ratio, rounding);
+    if (rounding == FW_DOUBLE) {
+        for (int32_t i = 0; i < count; i++) {
+            values[i] = fw_scale(values[i] * factor, ratio, FW_DOUBLE);
+        }
+    } else {
+        for (int32_t i = 0; i < count; i++) {
+            values[i] = fw_scale(values[i] * factor, ratio, FW_SINGLE);
+        }
     }
 }
 
@@ -52,12 +59,16 @@ static void combine(const plan *p, int32_t *a, int32_t *b, int32_t count, int8_t
 {
     const fb_binary_layer *layer = p->layer;
 
-    if (p->op != MULTIPLY) {
+    if (p->op == MULTIPLY) {
+        for (int32_t i = 0; i < count; i++) {
+            a[i] *= b[i];
+        }
+    } else {
         scale(a, count, HEADROOM, p->a, p->rounding);
         scale(b, count, HEADROOM, p->b, p->rounding);
-    }
-    for (int32_t i = 0; i < count; i++) {
-        a[i] = p->op == ADD ? a[i] + b[i] : p->op == SUBTRACT ? a[i] - b[i] : a[i] * b[i];
+        for (int32_t i = 0; i < count; i++) {
+            a[i] += p->op == ADD ? b[i] : -b[i];
+        }
     }
     scale(a, count, 1, p->output, p->rounding);
     for (int32_t i = 0; i < count; i++) {

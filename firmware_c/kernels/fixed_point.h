@@ -53,12 +53,11 @@ static inline int32_t fw_top_bit(int32_t x)
     return bit;
 }
 
-/* x * 2^n, limited to int32. */
+/* x * 2^n, or the nearest multiple of 2^n that is an int32. */
 static inline int32_t fw_shift_left(int32_t x, int32_t n)
 {
     const int32_t limit = INT32_MAX >> n;
-    const int32_t shifted = fw_signed((uint32_t)x << n);
-    return x > limit ? INT32_MAX : x < ~limit ? INT32_MIN : shifted;
+    return fw_signed((uint32_t)fw_clamp(x, ~limit, limit) << n);
 }
 
 /* floor(x / 2^n), for n <= 31. C leaves >> of a negative number to the compiler. */
@@ -76,9 +75,8 @@ static inline int32_t fw_shift_ties_up(int32_t x, int32_t n)
 /* x / 2^n with ties away from zero, for n <= 31. */
 static inline int32_t fw_shift_ties_away(int32_t x, int32_t n)
 {
-    const uint32_t magnitude = x < 0 ? -(uint32_t)x : (uint32_t)x;
-    const uint32_t rounded = (magnitude + (UINT32_C(1) << n >> 1)) >> n;
-    return fw_signed(x < 0 ? -rounded : rounded);
+    const int32_t dropped = INT32_MAX >> (31 - n); /* a mask of those bits */
+    return fw_shift_floor(x, n) + ((x & dropped) > (dropped >> 1) + (x < 0));
 }
 
 /* floor((a * b + nudge) / 2^31) */

@@ -91,15 +91,15 @@ fw_requantizer fw_prepare_requantizer(const fb_quantization *quantization, const
 
 /* ---- For each sum: its steps above the output's zero point, then its code ---- */
 
-static int32_t scale_in_float32(int32_t x, float ratio)
+static int32_t scale_in_float32(int32_t x, float ratio, float low, float high)
 {
     const fw_float32 converted = (float)x;
     const fw_float32 product = converted * ratio;
 
-    /* No code is over 255 steps from the zero point. Limiting the product keeps it within int32,
-     * and stands between the multiply and the add, so that a compiler cannot fuse them. */
-    const float raised = product > -255.0f ? product : -255.0f;
-    const float value = raised < 255.0f ? raised : 255.0f;
+    /* The clamp's bounds are whole numbers, so it may come before the rounding. Here it keeps the
+     * conversion in range, and stands between the multiply and the add, which must not fuse. */
+    const float raised = product > low ? product : low;
+    const float value = raised < high ? raised : high;
 
     /* Not roundf(): the sum itself rounds, which takes 0.49999997 to 1. */
     const fw_float32 sum = value + (value >= 0.0f ? 0.5f : -0.5f);
@@ -118,6 +118,8 @@ static inline void scale_in_fixed_point(fw_requantizer r, fw_rounding rounding,
 /* Each rule and rounding has a loop of its own, with no branch inside, so that it vectorises. */
 static void scale_pixel(fw_requantizer r, int32_t *restrict sums)
 {
+    const fb_quantization *q = r.quantization;
+
     switch (r.rule) {
     case FW_FIXED_POINT:
         if (r.rounding == FW_DOUBLE) {
@@ -130,17 +132,19 @@ static void scale_pixel(fw_requantizer r, int32_t *restrict sums)
         break;
     case FW_FLOAT32:
         for (int32_t c = 0; c < r.channels; c++) {
-            sums[c] = scale_in_float32(fw_wrapping_add(sums[c], r.bias[c]), r.ratios[c]);
+            sums[c] = scale_in_float32(fw_wrapping_add(sums[c], r.bias[c]), r.ratios[c],
+                                       (float)(q->output_min - q->output_zero_point),
+                                       (float)(q->output_max - q->output_zero_point));
         }
         break;
     case FW_FLOAT64:
         for (int32_t c = 0; c < r.channels; c++) {
-            sums[c] = fw_round(fw_wrapping_add(sums[c], r.bias[c]) * ratio_of(r.quantization, c));
+            sums[c] = fw_round(fw_wrapping_add(sums[c], r.bias[c]) * ratio_of(q, c));
         }
         break;
     case FW_INTEGER_SCALE:
         for (int32_t c = 0; c < r.channels; c++) {
-            sums[c] = fw_apply_integer_scale(r.quantization, c, sums[c], r.bias[c]);
+            sums[c] = fw_apply_integer_scale(q, c, sums[c], r.bias[c]);
         }
         break;
     }

@@ -23,7 +23,8 @@ static void softmax_row(const int8_t *input, int32_t size, fb_ratio to_q26, int8
     }
     /* total = 2^(top_bit - 19) * a number in [1, 2), whose reciprocal this is, in Q31. */
     const int32_t top_bit = fw_top_bit(total);
-    const int32_t reciprocal = fw_shift_left(fw_reciprocal(total << (30 - top_bit)), 1);
+    const int32_t q30 = fw_reciprocal(total << (30 - top_bit));
+    const int32_t reciprocal = q30 > INT32_MAX / 2 ? INT32_MAX : 2 * q30;
 
     for (int32_t i = 0; i < size; i++) {
         const int32_t share = fw_q31_product(reciprocal, weight(input[i] - largest, to_q26));
