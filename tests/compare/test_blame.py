@@ -1,9 +1,7 @@
-import numpy as np
 import pytest
 
 import firstbyte
 from firstbyte import TargetFailure
-from firstbyte.reference import ARITHMETICS, Arithmetic
 from networks import edited, flip, tiny
 
 CONV, POOL, LOGITS = ((None, layer, 0) for layer in ("conv", "pool", "logits"))
@@ -100,12 +98,10 @@ def test_targets_that_agree_but_are_both_wrong_are_pointed_out():
     assert "c (in pool) and driver (in pool) differ from ref" in firstbyte.to_text(result)
 
 
-def test_a_different_arithmetic_is_nobodys_fault(monkeypatch):
-    rules = dict.fromkeys(["conv", "dense"], lambda _: lambda sums: np.zeros(sums.shape, np.int8))
-    monkeypatch.setitem(ARITHMETICS, "zero", Arithmetic("zero", rules))
-    result = check("ref", "ref@zero")
+def test_a_different_arithmetic_is_nobodys_fault():
+    result = check("ref", "ref@no-rounding")
     assert (result.verdict, result.suspects) == ("diverged", [])
-    assert check("ref@zero", edited("x"), arithmetic="zero")
+    assert check("ref@no-rounding", edited("x"), arithmetic="no-rounding")
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,9 @@ def test_an_incomplete_check_names_what_is_missing():
 
 def test_a_divergence_behind_unseen_layers_may_begin_earlier():
     report = text(edited("x", flip((0, "logits", 0))), layers="logits")
-    assert "it may begin earlier, in conv and pool" in report
+    assert "it begins between the input and logits: 2 layers in between" in report
+    report = text(edited("x", flip((0, "logits", 0))), layers="conv,logits")
+    assert "it begins between conv, which agrees, and logits: 1 layer in between" in report
 
 
 def test_isolation_lists_each_faulty_layer():

@@ -52,6 +52,9 @@ class Plan:
             raise FirstbyteError(f"The timeout must be above 0 seconds, not {self.timeout}.")
         if self.jobs < 1:
             raise FirstbyteError(f"The number of jobs must be 1 or more, not {self.jobs}.")
+        for entrant in self.entrants:
+            if self.jobs > 1 and entrant.target.exclusive:
+                raise FirstbyteError(f"Only one copy of {entrant.label} can run. Leave out --jobs.")
         if self.layers is not None and not self.layers:
             raise FirstbyteError(
                 "The choice of layers names no layer, so there is nothing to compare."

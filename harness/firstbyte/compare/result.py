@@ -77,6 +77,22 @@ class Cause(Struct, frozen=True):
     finding: str
 
 
+class Shrunk(Struct, frozen=True):
+    path: str | None
+    """None if it could not be saved."""
+    macs: int
+    summary: str
+
+
+class Fuzzing(Struct, frozen=True):
+    networks: int
+    operators: dict[str, int]
+    """The layers that were compared, by operator."""
+    arithmetics: dict[str, int]
+    """Networks, by arithmetic."""
+    left_out: list[str]
+
+
 class Pair(Struct, frozen=True):
     a: str
     b: str
@@ -89,7 +105,7 @@ class Pair(Struct, frozen=True):
     """Inputs on which the class differs. None if no classes could be compared."""
     layers: list[LayerComparison]
     causes: list[Cause] = []
-    shrunk: dict[str, str | int] | None = None
+    shrunk: Shrunk | None = None
 
 
 class Failure(Struct, frozen=True):
@@ -161,6 +177,7 @@ class Result(Struct, frozen=True, kw_only=True):
     inputs_run: int
     targets: list[TargetReport]
     pairs: list[Pair]
+    fuzzing: Fuzzing | None = None
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"

@@ -45,6 +45,8 @@ class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suites: dict[str, object] = {}
     targets: dict[str, dict[str, object]] = {}
+    regressions: list[str] = []
+    fuzz: dict[str, object] = {}
     arithmetics: dict[str, dict[str, str]] = {}
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, users_code
 from ..model import Model
-from . import atomic, bundled, model_file
+from . import atomic, bundled, model_file, netasm
+from .codes import c_array
 
 ModelSource = Model | str | os.PathLike[str]
 
@@ -26,13 +27,10 @@ def load(source: ModelSource, *, seed: int = 0) -> Model:
         return model_file.read(bundled.MODELS[text])
     if suffix == ".npz":
         return model_file.read(path)
-    if suffix in (".tflite", ".lite"):
-        from .tflite import from_tflite  # the schema is slow to import
-
-        with about(path):
-            if path.stat().st_size > model_file.MAX_BYTES:
-                raise FirstbyteError(f"it is past the limit of {model_file.MAX_BYTES:,} bytes.")
-            return from_tflite(path.read_bytes(), path.stem)
+    if suffix in (".tflite", ".lite", *c_array.SUFFIXES):
+        return _read_tflite(path)
+    if suffix == ".netasm":
+        return netasm.load(path, seed)
     if script.lower().endswith(".py"):
         return _call(Path(script), function)
     raise FirstbyteError(
@@ -52,6 +50,16 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         atomic.write(path, to_tflite(model).file.tobytes())
     else:
         raise FirstbyteError(f"{path}: the name of a model file must end in .npz or .tflite.")
+
+
+def _read_tflite(path: Path) -> Model:
+    from .tflite import from_tflite  # the schema is slow to import
+
+    embedded = c_array.read_bytes(path) if path.suffix.lower() in c_array.SUFFIXES else None
+    with about(path):
+        if path.stat().st_size > model_file.MAX_BYTES:
+            raise FirstbyteError(f"it is past the limit of {model_file.MAX_BYTES:,} bytes.")
+        return from_tflite(embedded or path.read_bytes(), path.stem)
 
 
 def _call(script: Path, function: str) -> Model:

@@ -35,7 +35,7 @@ class Progress:
                     self._told.add(line)
                     self._bar.write(line, file=sys.stderr)
 
-    def advance(self, done: int, total: int) -> bool:
+    def advance(self, done: int, total: int, unit: str = "inputs") -> bool:
         """Returns whether the run is a long one, with more to come. A short one shows nothing."""
         now = time.monotonic()
         if done == total or now - self._start < QUIET_SECONDS:
@@ -43,12 +43,12 @@ class Progress:
         if self._bar is None:
             from tqdm import tqdm  # a short run need not pay for this import
 
-            self._bar = tqdm(total=total, initial=done, unit=" inputs", leave=False, disable=None)
+            self._bar = tqdm(total=total, initial=done, unit=f" {unit}", leave=False, disable=None)
         if not self._bar.disable:
             self._bar.update(done - self._bar.n)
         elif now - self._logged >= LOG_SECONDS:
             self._logged = now
-            print(f"{done:,} of {total:,} inputs", file=sys.stderr)
+            print(f"{done:,} of {total:,} {unit}", file=sys.stderr)
         return True
 
 

@@ -1,10 +1,12 @@
 """A result as a few lines for the terminal."""
 
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from textwrap import wrap
 
-from ..compare.result import Cause, Gap, LayerComparison, Pair, Result, TargetReport
+from ..compare.result import Cause, Fuzzing, Gap, LayerComparison, Pair, Result, TargetReport
 from ..model import CLASS
 from .words import count, place, series, table, titled
 
@@ -32,6 +34,7 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
         *_divergences(result, pairs),
         *_suspects(result),
         *(("cause", [f"{c.target}: {c.finding}"]) for c in _causes(pairs)),
+        *_smallest_cases(pairs),
         *(("note", [f"{t.name}: {remark}"]) for t in targets for remark in t.remarks),
         ("pairs", _pairs(pairs) if len(pairs) > 1 and not result else []),
         ("not compared", _gaps(pairs)),
@@ -40,6 +43,7 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
     if pair is None:
         sections += [("accuracy", _accuracies(targets)), ("accelerator", _hardware(targets))]
         sections += [("model", result.notes), ("inputs", [result.inputs_from])]
+    sections += _fuzzing(result.fuzzing) if result.fuzzing else []
     sections.append(("ran on", _architectures(targets)))
     return "\n".join([_headline(result, targets, pairs), "", *titled(sections)])
 
@@ -68,6 +72,12 @@ def _agreement(
     among = [pair for pair in equal if pair.a in sound and pair.b in sound]
     names = [name for name in sound if any(name in (pair.a, pair.b) for pair in among)]
     if among and len(among) == math.comb(len(names), 2):
+        if tried := result.fuzzing:
+            layers = sum(tried.operators.values())
+            networks = count(tried.networks, "generated network")
+            if result.verdict in ("equal", "incomplete"):
+                yield f"{series(names)} agree on {count(layers, 'layer')} in {networks}."
+            return
         stages = zip(*(pair.layers for pair in among), strict=True)
         layers = sum(all(each.bytes_compared for each in stage) for stage in stages)
         total = len(among[0].layers) - 1
@@ -158,6 +168,18 @@ def _suspects(result: Result) -> Iterator[Section]:
 
 def _causes(pairs: Sequence[Pair]) -> list[Cause]:
     return list(dict.fromkeys(cause for pair in pairs for cause in pair.causes))
+
+
+def _smallest_cases(pairs: Sequence[Pair]) -> Iterator[Section]:
+    for shrunk in dict.fromkeys(pair.shrunk for pair in pairs if pair.shrunk):
+        replay = [f"firstbyte replay {shlex.quote(shrunk.path)}"] if shrunk.path else []
+        yield "smallest case", [shrunk.summary, *replay]
+
+
+def _fuzzing(tried: Fuzzing) -> list[Section]:
+    operators = ", ".join(f"{name} {number:,}" for name, number in tried.operators.items())
+    lines = [*wrap(operators, 80), *wrap(f"under {', '.join(tried.arithmetics)}", 80)]
+    return [("tried", lines), ("left out", tried.left_out)]
 
 
 def shared_fault(result: Result) -> str | None:

@@ -82,6 +82,8 @@ class Target(ABC):
     """What its code runs on, if that is known."""
     isolates: bool = False
     """Whether each layer reads from `Batch.given`, so that it can be tested alone."""
+    exclusive: bool = False
+    """Whether only one copy may run at a time, as on a board."""
     foreign: bool = True
     """Whether it runs in a worker process, where it can crash or hang without harm."""
 
@@ -94,6 +96,10 @@ class Target(ABC):
         return (self.operators is not None and layer.op not in self.operators) or (
             self.dtypes is not None and not types <= set(self.dtypes)
         )
+
+    def avoids(self, layer: Layer) -> bool:
+        """Whether to keep a layer out of generated networks, as one with no defined result."""
+        return self.declines(layer)
 
     def accept(self, model: Model) -> None:  # noqa: B027 (optional)
         """Raise FirstbyteError if it cannot run this model at all."""

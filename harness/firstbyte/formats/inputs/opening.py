@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import FirstbyteError, about
 from ...model import Array, Model, Tensor, format_shape
-from .. import bundled, golden, raw
+from .. import bundled, codes, golden, raw
 from . import images
 from .arrays import choose, converted, from_arrays, from_memory, one_array, only_input
 from .preprocess import Preprocessing
@@ -65,18 +65,22 @@ def open_inputs(model: Model, source: InputSource) -> Inputs:
         )
     if arrays := [file for file in files if file.suffix.lower() == ".npy"]:
         return _from_files(path, arrays, lambda file: one_array(file, tensor), tensor, steps)
+    if texts := [file for file in files if file.suffix.lower() in codes.SUFFIXES]:
+        if path.is_dir() or len(several := codes.read_all(path, tensor)) == 1:
+            return _as_codes(_from_codes(path, texts, tensor), steps)
+        return _as_codes(from_memory(model, several, Preprocessing(), str(path)), steps)
     raise FirstbyteError(
-        f"{path}: inputs are read from .npy, .npz, .bin, IDX or image files, a folder of them, "
-        "or a golden folder."
+        f"{path}: inputs are read from .npy, .npz, .bin, IDX, image or text files, a folder "
+        "of them, or a golden folder."
     )
 
 
 def from_bundle(model: Model) -> Inputs | None:
     """The images that come with a demo model."""
     if model.name in bundled.INPUTS and len(model.inputs) == 1:
-        codes = np.load(bundled.INPUTS[model.name])
-        if (codes.shape[1:], codes.dtype) == (model.inputs[0].shape, model.inputs[0].dtype):
-            return from_memory(model, codes, Preprocessing(), "the bundled test images")
+        held = np.load(bundled.INPUTS[model.name])
+        if (held.shape[1:], held.dtype) == (model.inputs[0].shape, model.inputs[0].dtype):
+            return from_memory(model, held, Preprocessing(), "the bundled test images")
     return None
 
 
@@ -84,10 +88,9 @@ def from_cases(model: Model, folder: Path, cases: Sequence[Path]) -> Inputs:
     """The inputs that these cases of a golden or dump folder hold."""
 
     def read_one(case: Path, tensor: Tensor) -> Array:
-        codes = golden.Case(case).read(tensor)
-        if codes is None:
+        if (held := golden.Case(case).read(tensor)) is None:
             raise FirstbyteError(f"{case} holds no {tensor.name}.bin.")
-        return codes
+        return held
 
     def read(start: int, stop: int) -> dict[str, Array]:
         return {t.name: np.stack([read_one(c, t) for c in cases[start:stop]]) for t in model.inputs}
@@ -129,9 +132,7 @@ def _namer(path: Path, files: Sequence[Path]) -> Callable[[int], str]:
 def _from_bin(tensor: Tensor, path: Path, files: Sequence[Path]) -> Inputs:
     size = files[0].stat().st_size
     if path.is_dir() or size == tensor.nbytes:
-        return _from_files(
-            path, files, lambda file: raw.read(file, tensor), tensor, Preprocessing()
-        )
+        return _from_codes(path, files, tensor)
     count, rest = divmod(size, tensor.nbytes)
     if rest:
         raise FirstbyteError(
@@ -139,6 +140,10 @@ def _from_bin(tensor: Tensor, path: Path, files: Sequence[Path]) -> Inputs:
             f"{tensor.nbytes:,} ({format_shape(tensor.shape)} {tensor.dtype})."
         )
     return Inputs(str(path), count, lambda i, j: {tensor.name: raw.read_many(path, tensor, i, j)})
+
+
+def _from_codes(path: Path, files: Sequence[Path], tensor: Tensor) -> Inputs:
+    return _from_files(path, files, lambda file: codes.read(file, tensor), tensor, Preprocessing())
 
 
 def _from_files(

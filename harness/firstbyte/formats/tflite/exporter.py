@@ -53,6 +53,9 @@ class _Writer:
         data = np.array(values, np.int32)
         return self._add(FileTensor("", data.shape, "int32", data=data))
 
+    def _code(self, like: Tensor, code: int) -> int:
+        return self.declare(replace(like, name="constant"), (1,), np.array([code], like.dtype))
+
     def _apply(
         self, name: str, inputs: list[int], output: Tensor, shape: Shape, **options: Any
     ) -> int:
@@ -128,9 +131,7 @@ class _Writer:
     ) -> int:
         inputs = [index, self._numbers(padding)]
         if fill != output.zero_point:
-            inputs.append(
-                self.declare(replace(output, name="fill"), (1,), np.array([fill], output.dtype))
-            )
+            inputs.append(self._code(output, fill))
         shape = tuple((np.sum(padding, axis=1) + self.tensors[index].shape).tolist())
         return self._apply("PADV2" if len(inputs) > 2 else "PAD", inputs, output, shape)
 
@@ -166,12 +167,24 @@ class _Writer:
             options["Beta"] = layer.beta
         elif isinstance(layer, ops.Activation):
             name = layer.function.upper()
+            if name == "RELU" and layer.inputs[0].quantization == layer.output.quantization:
+                return self._bounded(layer)
             if name == "RELU":
                 name = _relu(layer, list(RELU_BOUNDS))
             elif name == "LEAKY_RELU":
                 options["Alpha"] = layer.alpha
         (source,) = layer.inputs
         return self._apply(name, [self._read(source)], layer.output, _file_shape(source), **options)
+
+    def _bounded(self, layer: ops.Activation) -> int:
+        """Any clamp, if the codes stay the same."""
+        (source,), output = layer.inputs, layer.output
+        index = self._read(source)
+        for name, code in zip(["MAXIMUM", "MINIMUM"], layer.clamp, strict=True):
+            index = self._apply(
+                name, [index, self._code(output, code)], output, _file_shape(source)
+            )
+        return index
 
     @write.register
     def _movement(self, layer: ops.Movement) -> int:

@@ -19,6 +19,8 @@ _MOST_TENSORS, _MOST_AXES = 8 * MAX_LAYERS, 8
 _TYPES = {
     number: name.lower() for name, number in vars(tflite.TensorType).items() if name.isupper()
 }
+_QUANTIZED_DIMENSION = 16
+"""Where that field's offset lies in its table."""
 _READABLE = ("int8", "uint8", "int32", "int64", "float32")
 
 
@@ -105,6 +107,18 @@ def _options(name: str, operator: Any) -> dict[str, Any]:
         else getattr(options, field)()
         for field in fields
     }
+
+
+def repaired(file: bytes) -> bytes:
+    """Old converters gave a depthwise layer's bias a channel axis of 3, which LiteRT refuses."""
+    copy = bytearray(file)
+    graph = tflite.Model.GetRootAs(file).Subgraphs(0)
+    for tensor in map(graph.Tensors, range(graph.TensorsLength())):
+        quantization = tensor.Quantization()
+        if tensor.ShapeLength() == 1 and quantization and quantization.QuantizedDimension():
+            table = quantization._tab
+            struct.pack_into("<i", copy, table.Pos + table.Offset(_QUANTIZED_DIMENSION), 0)
+    return bytes(copy)
 
 
 def write(graph: Graph) -> bytes:

@@ -105,7 +105,7 @@ def _refuse(problems: Counter[str]) -> None:
                 [
                     "firstbyte does not support:",
                     *lines,
-                    "It runs fully quantized int8 or uint8 networks, as the converter makes them "
+                    "It runs fully quantized int8 or uint8 networks, as the converter makes them",
                     "from a representative data set, before any vendor's compiler.",
                 ]
             )

@@ -9,6 +9,7 @@ from ...errors import FirstbyteError
 from ...model import Array, Tensor, Window
 from ...model import layers as ops
 from ...model.layers.elementwise import Function
+from ...model.tensor import code_range
 from .graph import RELU_BOUNDS, SAME
 from .node import Node, Unsupported, activation, relu_clamp
 
@@ -127,6 +128,18 @@ def _activation(function: Function, node: Node) -> ops.Activation:
     return ops.Activation((node.source(),), output, function, node.option("Alpha"), clamp=clamp)
 
 
+def _bound(node: Node) -> ops.Activation:
+    """MINIMUM or MAXIMUM with one number, which is how Keras caps a ReLU."""
+    slot = int(node.stored(0).data is not None)
+    bound, source = node.stored(1 - slot).data, node.source(slot)
+    output = node.output("relu", node.shape(slot))
+    if bound is None or bound.size != 1 or source.quantization != output.quantization:
+        raise Unsupported("of anything but a tensor and one number in the same codes")
+    low, high = code_range(output.dtype)
+    clamp = (low, bound.item()) if node.operator.name == "MINIMUM" else (bound.item(), high)
+    return ops.Activation((source,), output, "relu", clamp=clamp)
+
+
 def _softmax(node: Node) -> ops.Softmax:
     return ops.Softmax((node.source(),), node.output("softmax", node.shape()), node.option("Beta"))
 
@@ -151,6 +164,7 @@ LOWERINGS: dict[str, Lowering] = {
     "SUB": partial(_binary, ops.Sub),
     "MUL": partial(_binary, ops.Mul),
     **dict.fromkeys(RELU_BOUNDS, partial(_activation, "relu")),
+    **dict.fromkeys(["MINIMUM", "MAXIMUM"], _bound),
     "LEAKY_RELU": partial(_activation, "leaky_relu"),
     "LOGISTIC": partial(_activation, "logistic"),
     "TANH": partial(_activation, "tanh"),

@@ -20,7 +20,9 @@ def read(source):
 )
 def test_arrays_and_npy_files_give_the_same_codes(array, tmp_path):
     np.save(tmp_path / "x.npy", array)
-    for source in array, array.tolist(), {"input": array}, tmp_path / "x.npy":
+    np.savez_compressed(tmp_path / "x.npz", images=array, labels=np.arange(11), note="text")
+    files = tmp_path / "x.npy", tmp_path / "x.npz", f"{tmp_path}/x.npz:images"
+    for source in array, array.tolist(), {"input": array}, *files:
         np.testing.assert_array_equal(read(source), CODES, strict=True)
 
 
@@ -51,9 +53,9 @@ def test_random_inputs_depend_on_the_seed_and_not_on_the_batch():
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (CODES.view(np.uint8), "is uint8, but input takes int8 codes"),
-        (CODES / 255, "is float64"),
-        (CODES.astype(int) + 128, "run from 0 to 255"),
+        (CODES.view(np.uint8), "it holds pixels, but input takes real values from -2.5 to 2.6"),
+        (CODES * 1.0, "real values run from -1.* to 1"),
+        (CODES.astype(int) + 128, r"values run from \d+ to 2\d\d"),
         (CODES.transpose(0, 3, 1, 2), "is 11×2×4×6, but input takes N×4×6×2"),
         (CODES[:0], "no inputs"),
     ],
@@ -71,13 +73,27 @@ def test_what_is_ambiguous_is_refused(array, message, tmp_path):
     [
         ("x.bin", b"", "no inputs in .*x.bin"),
         ("x.bin", bytes(50), "x.bin holds 50 bytes, which is no whole number of inputs of 48"),
-        ("x.npy", b"", "x.npy: not a whole .npy file"),
-        ("x.npy", b"1,2,3,4,5,6,7,8", "x.npy: not a whole .npy file"),
-        ("x.npy", b"\x93NUMPY\x01\x00\x04\x00{'a(", "x.npy: not a whole .npy file"),
-        ("x.png", b"", "x.png: inputs are read from"),
+        ("x.npy", b"", "x.npy: not a whole file of numbers"),
+        ("x.npy", b"1,2,3,4,5,6,7,8", "x.npy: not a whole file of numbers"),
+        ("x.npy", b"\x93NUMPY\x01\x00\x04\x00{'a(", "x.npy: not a whole file of numbers"),
+        ("x.png", b"", "x.png: cannot identify image"),
+        ("x.wav", b"", "x.wav: inputs are read from"),
+        ("x.npz", b"PK", "x.npz: not a whole file"),
+        ("x-idx3-ubyte.gz", b"no", "ubyte.gz: not a whole file"),
+        ("x.idx", bytes([0, 0, 8, 2, 0, 0, 0, 1, 0, 0, 0, 48, 7]), "x.idx: .*cut short"),
     ],
 )
 def test_a_wrong_file_is_refused_by_name(name, content, message, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(FirstbyteError, match=message):
         read(tmp_path / name)
+
+
+def test_real_values_are_quantized_with_the_inputs_scale():
+    np.testing.assert_array_equal(read(MODEL.inputs[0].dequantize(CODES) + 0.004), CODES)
+
+
+def test_a_choice_of_arrays_is_asked_for(tmp_path):
+    np.savez(tmp_path / "x.npz", train=CODES, test=CODES[:2])
+    with pytest.raises(FirstbyteError, match=r"train \(11×4×6×2\), test .* as in .*x.npz:NAME"):
+        read(tmp_path / "x.npz")
