@@ -1,11 +1,11 @@
 """A model with inputs for it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from ..model import Array, Model
+from ..model import Array, Layer, Model
 from ..model.layers import AnyLayer
 
 
@@ -24,16 +24,21 @@ class Case(NamedTuple):
         return f"<Case under {self.model.arithmetic}: {layers}>"
 
 
-def assemble(
-    name: str, layers: Sequence[AnyLayer], codes: Mapping[str, Array], arithmetic: str
-) -> Case:
-    """Whatever the layers read and do not make becomes an input, with its `codes`."""
+def model_of(layers: Sequence[Layer], name: str, arithmetic: str) -> Model:
+    """Whatever the layers read and do not make is an input. The last one gives the class."""
     read = {source.name: source for layer in layers for source in layer.inputs}
-    made = [layer.name for layer in layers]
+    made = dict.fromkeys(layer.name for layer in layers)
     inputs = tuple(source for source in read.values() if source.name not in made)
     outputs = tuple(name for name in reversed(made) if name not in read)
-    model = Model(name, inputs, tuple(layers), outputs, arithmetic)
-    return Case(model, {source.name: codes[source.name] for source in inputs})
+    return Model(name, inputs, cast(tuple[AnyLayer, ...], tuple(layers)), outputs, arithmetic)
+
+
+def assemble(
+    name: str, layers: Sequence[Layer], codes: Mapping[str, Array], arithmetic: str
+) -> Case:
+    """A model of these layers alone, with its inputs taken from `codes`."""
+    model = model_of(layers, name, arithmetic)
+    return Case(model, {source.name: codes[source.name] for source in model.inputs})
 
 
 def side_by_side(cases: Sequence[Case]) -> Case:

@@ -7,9 +7,13 @@ from typing import Protocol
 
 import numpy as np
 
+from firstbyte.diagnose.case import model_of
+from firstbyte.diagnose.generate.overflow import can_overflow
 from firstbyte.errors import FirstbyteError
 from firstbyte.formats import tflite
-from firstbyte.model import Array, Model
+from firstbyte.model import Array, Layer, Model
+from firstbyte.model.layers import Add, Softmax, Sub
+from firstbyte.reference.parameters import binary_ratios
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 
 
@@ -48,6 +52,20 @@ class Runtime(Target):
         }
         if lacking:
             raise FirstbyteError(f"these are unsupported: {', '.join(lacking)}.")
+
+    def avoids(self, layer: Layer) -> bool:
+        """What it could abort on or leave undefined, and what no .tflite file can say."""
+        if self.declines(layer) or can_overflow(layer):
+            return True
+        if isinstance(layer, Softmax) and layer.inputs[0].shape[-1] >= 512:
+            return True  # so many equal logits abort it
+        if isinstance(layer, Add | Sub) and binary_ratios(layer)[-1] >= 1:
+            return True
+        try:
+            tflite.to_tflite(model_of([layer], layer.name, "tflm"))
+        except FirstbyteError:
+            return True
+        return False
 
     def load(self, job: Job) -> Runner:
         origin = tflite.to_tflite(job.model)
