@@ -77,7 +77,11 @@ def test_each_layout_of_depthwise_filters(layout, arrange):
 
 def test_each_layout_of_a_dense_layer():
     matrix, hwc = OIHW.reshape(-1)[:120] * [[1], [-1]], CHW.transpose(1, 2, 0)
-    for layout, weights, flat in ("ohwi", matrix, hwc), ("oihw", matrix, CHW), ("hwio", matrix.T, hwc):
+    for layout, weights, flat in (
+        ("ohwi", matrix, hwc),
+        ("oihw", matrix, CHW),
+        ("hwio", matrix.T, hwc),
+    ):
         found = run(image(layout).dense("a", weights, shift=0, dtype="int32"))
         assert np.array_equal(found["a"], matrix @ flat.ravel())
 

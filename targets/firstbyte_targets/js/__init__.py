@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from firstbyte.model.layers import OPERATORS
+from firstbyte.target.adapters.function import Function
 from firstbyte.target.adapters.js_module import JsModule
 
 PORT = Path(__file__).with_name("port")
@@ -16,4 +17,5 @@ class Port(JsModule):
     arithmetics = ("float32", "tflm", "litert", "single", "ztaq", "ztaq-v0", "ztaq-v1")
 
     def __init__(self, port: Path = PORT) -> None:
-        super().__init__(port / "index.mjs")
+        settings = Function(kind="js", module=port / "index.mjs", any_model=True, isolates=True)
+        super().__init__(settings, port)

@@ -1,9 +1,10 @@
 """List the targets, what each supports, and whether its tools are installed."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from ...errors import FirstbyteError
+from ...errors import FirstbyteError, users_code
+from ...model.layers import OPERATORS
 from ...report.words import titled
 from ...target import registry
 
@@ -14,16 +15,33 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     print("\n".join(titled((name, _describe(name)) for name in registry.names())))
+    print("\nAdd your own with `firstbyte init KIND`.")
     return 0
 
 
 def _describe(name: str) -> Iterator[str]:
     try:
-        target = registry.find(name)
-        yield target.description or type(target).__name__
-        declared = target.operators, target.dtypes, target.arithmetics
-        if limits := "; ".join(", ".join(each) for each in declared if each):
-            yield f"  supports {limits}"
-        yield from (f"  uses {tool}" for tool in target.tools())
+        with users_code():
+            target = registry.find(name)
+            yield target.description or type(target).__name__
+            runs = "its own model" if target.fixed_model else _operators(target.operators)
+            yield f"  runs {runs}{' in ' * bool(target.dtypes)}{', '.join(target.dtypes or ())}"
+            if target.layers:
+                yield f"  shows {', '.join(target.layers)}"
+            if target.own_arithmetic:
+                yield f"  always rounds as {target.own_arithmetic}"
+            elif target.arithmetics:
+                yield f"  rounds as {', '.join(target.arithmetics)}"
+            yield from (f"  uses {tool}" for tool in target.tools())
     except FirstbyteError as error:
-        yield f"  unavailable: {error}"
+        yield from f"  unavailable: {error}".splitlines()
+
+
+def _operators(supported: Collection[str] | None) -> str:
+    """By naming those that it has or those that it lacks, whichever are fewer."""
+    lacking = [name for name in OPERATORS if supported is not None and name not in supported]
+    if supported is None or not lacking:
+        return "every operator"
+    if len(lacking) < len(supported):
+        return f"every operator but {', '.join(lacking)}"
+    return ", ".join(supported)

@@ -1,22 +1,33 @@
-// Feeds a JavaScript port under node. Arguments: the module's URL, and two pipes.
+// Feeds a JavaScript port under node. Arguments: the module's path, and a socket.
 //
-// A request is an int32 length, that much JSON, then the arrays that the JSON lists. The first
-// holds the model, and each later one an input. A reply is an int32 tag, an int32 length and that
-// many bytes. The tag is a layer's number, the layer count once the request is done, or -1 for an
-// error. Both ends are on one machine, so all is in its byte order.
+// A request is a uint32 length, that much JSON, then the arrays that the JSON lists. It names the
+// function to load, or holds a batch of inputs. A reply is two uint32 lengths, JSON, and an array.
+// Each tap gets one at once, so that it outlives a hang; one with no name ends a load or an input.
+// Both ends are on one machine, so all is in its byte order.
 
+import { spawnSync } from "node:child_process";
 import { readSync, writeSync } from "node:fs";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
-const TYPES = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, int32: Int32Array, float32: Float32Array };
-const ERROR = -1;
-const [url, requests, replies] = process.argv.slice(2);
+const TYPES = {
+  int8: Int8Array,
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+// Taken out, lest the module read them as its own.
+const [path, socket] = process.argv.splice(2);
 
 const bytesOf = (array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+const isArray = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
 function fill(array) {
   const bytes = bytesOf(array);
   for (let at = 0; at < bytes.length; ) {
-    const count = readSync(Number(requests), bytes, at, bytes.length - at);
+    const count = readSync(Number(socket), bytes, at, bytes.length - at);
     if (count === 0) process.exit();
     at += count;
   }
@@ -24,49 +35,90 @@ function fill(array) {
 }
 
 function receive() {
-  const [length] = fill(new Int32Array(1));
+  const [length] = fill(new Uint32Array(1));
   const text = fill(Buffer.alloc(length)).toString();
-  const arrays = new Map();
-  for (const [name, dtype, size] of JSON.parse(text).arrays) {
-    arrays.set(name, fill(new TYPES[dtype](size)));
-  }
-  return { text, arrays };
+  const arrays = new Map(
+    JSON.parse(text).arrays.map(([name, dtype, size]) => [name, fill(new TYPES[dtype](size))]),
+  );
+  return { ...JSON.parse(text, (_, value) => arrays.get(value?.array) ?? value), arrays };
 }
 
-function send(tag, array = new Uint8Array()) {
-  const bytes = Buffer.concat([Int32Array.of(tag, array.byteLength), array].map(bytesOf));
-  for (let at = 0; at < bytes.length; ) at += writeSync(Number(replies), bytes, at);
+function send(header, array = new Uint8Array()) {
+  const text = Buffer.from(JSON.stringify(header));
+  const lengths = Uint32Array.of(text.length, array.byteLength);
+  const bytes = Buffer.concat([lengths, text, array].map(bytesOf));
+  for (let at = 0; at < bytes.length; ) at += writeSync(Number(socket), bytes, at);
+}
+
+/** Send a typed array as it is, and a number or any other nest of arrays as float64. */
+function sendValues(name, values) {
+  const dtype = Object.keys(TYPES).find((key) => values instanceof TYPES[key]);
+  if (dtype) return send({ name, dtype, shape: [values.length] }, values);
+  const shape = [];
+  for (let first = values; isArray(first); first = first[0]) shape.push(first.length);
+  const flatten = (nest) => (isArray(nest) ? Array.from(nest).flatMap(flatten) : [nest]);
+  const numbers = Float64Array.from(flatten(values), (value) => Number(value ?? NaN));
+  const even = shape.reduce((a, b) => a * b, 1) === numbers.length;
+  send({ name, dtype: "float64", shape: even ? shape : [numbers.length] }, numbers);
+}
+
+const tap = (name, values) => sendValues(String(name), values);
+
+function sendResult(result) {
+  if (result === undefined || result === null) return send({});
+  if (typeof result !== "object" || isArray(result)) return sendValues(null, result);
+  for (const [name, values] of result instanceof Map ? result : Object.entries(result)) {
+    tap(name, values);
+  }
+  send({});
+}
+
+/** Gives run(given), whichever form the port has. */
+async function load(name, model) {
+  const module = await import(pathToFileURL(path));
+  // CommonJS exports arrive as the default one.
+  const owner = name in module ? module : module.default;
+  const found = owner?.[name] ?? (["run", "load", owner?.name].includes(name) && owner);
+  if (typeof found !== "function") {
+    throw `it exports no function '${name}'. Name yours in \`function\`.`;
+  }
+  if (!model) return (given) => found.call(owner, ...given.values(), tap);
+  const run = await found.call(owner, model);
+  if (typeof run !== "function") throw `${name}(model) must return run(given, tap).`;
+  return (given) => run(given, tap);
 }
 
 async function serve() {
-  const { text, arrays } = receive();
-  const { model } = JSON.parse(text, (_, value) => arrays.get(value?.array) ?? value);
-  const outputs = model.layers.map((layer) => layer.output);
-  const numbers = new Map(outputs.map(({ name }, number) => [name, number]));
-
-  function tap(name, values) {
-    const number = numbers.get(name);
-    if (number === undefined) throw new Error(`tap: there is no layer "${name}"`);
-    const { dtype, shape } = outputs[number];
-    const size = shape.reduce((a, b) => a * b);
-    if (!(values instanceof TYPES[dtype]) || values.length !== size) {
-      throw new Error(`tap: ${name} must be an ${TYPES[dtype].name} of length ${size}`);
+  for (let run; ; ) {
+    const { name, model, count = 0, arrays } = receive();
+    if (name) {
+      run = await load(name, model);
+      send({});
     }
-    send(number, values);
-  }
-
-  const run = await (await import(url)).load(model);
-  send(outputs.length);
-  for (;;) {
-    const picked = await run(receive().arrays, tap);
-    if (picked !== undefined && picked !== (picked | 0)) {
-      throw new Error(`run returned ${picked}, which is no class`);
+    for (let index = 0; index < count; index++) {
+      const given = [...arrays].map(([name, codes]) => {
+        const size = codes.length / count;
+        return [name, codes.slice(index * size, (index + 1) * size)];
+      });
+      sendResult(await run(new Map(given)));
     }
-    send(outputs.length, picked === undefined ? undefined : Int32Array.of(picked));
   }
 }
 
+/** The first file and line in a stack trace that are neither node's own nor ours. */
+function placeIn(trace) {
+  for (const [, file, line] of trace.matchAll(/(?:^|at |\()((?:file:\/\/)?\/.*?):(\d+)/gm)) {
+    if (file === import.meta.url) continue;
+    return ` (${file.startsWith("file:") ? fileURLToPath(file) : file}, line ${line})`;
+  }
+  return "";
+}
+
 serve().catch((error) => {
-  const place = error?.stack?.split("\n").find((line) => line.includes("file:")) ?? "";
-  send(ERROR, Buffer.from(`${error} ${place.trim()}`.trim()));
+  let place = placeIn(error?.stack?.replace(error.message, "") ?? "");
+  if (!place && error instanceof SyntaxError) {
+    // Node tells where an ES module cannot be parsed only when it dies of that.
+    place = placeIn(spawnSync(process.execPath, [path], { encoding: "utf8" }).stderr);
+  }
+  send({ error: `${error}${place}` });
 });

@@ -1,8 +1,11 @@
-"""Running any model through an ES module, in one long-lived node process."""
+"""Running a function of a JavaScript module, in one long-lived node process."""
 
-import os
+import socket
+import struct
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -10,95 +13,91 @@ import numpy as np
 
 from ...errors import FirstbyteError, TargetFailure
 from ...formats.model_file import describe
-from ...model import CLASS, Array
+from ...model import Array
 from ..process import describe_exit
-from ..protocol import Batch, Job, Runner, Target
+from ..protocol import Batch, Job, Runner
 from ..tools import NODE
 from ..trace import Trace
+from .function import FunctionTarget, own_part
+from .recorder import Recorder
 
 _HOST = Path(__file__).with_name("js_host.mjs")
-_ERROR = -1
+_LENGTHS = struct.Struct("II")
 
 
-class JsModule(Target):
-    """The module exports load(model), which returns run(given, tap)."""
-
-    isolates = True
-
-    def __init__(self, module: Path) -> None:
-        self._module = module.absolute()
-
-    def tools(self) -> Sequence[str]:
-        return [f"node {NODE.version}"]
+class JsModule(FunctionTarget):
+    def tools(self) -> list[str]:
+        return [*super().tools(), f"node {NODE.version}"]
 
     def load(self, job: Job) -> Runner:
-        return _Node(self._module, job)
+        node, recorder = _start(self.module, self.folder), Recorder(self, job.model)
+        model, arrays = describe(None if self.fixed_model else own_part(job))
+        try:
+            node.send({"name": self.function, "model": model}, arrays)
+            node.receive()
+        except TargetFailure as failure:
+            raise FirstbyteError(f"{self.module} did not load: {failure}") from None
+
+        def run(batch: Batch, trace: Trace) -> None:
+            recorder.begin(trace, 0)
+            node.send({"count": len(batch)}, self.given(job, batch))
+            for index in range(len(batch)):
+                recorder.begin(trace, index)
+                while (reply := node.receive())[0] is not None:
+                    recorder.tap(*reply)
+                recorder.returned(reply[1])
+
+        return run
+
+
+class _Reply(msgspec.Struct):
+    name: str | None = None
+    dtype: str | None = None
+    shape: tuple[int, ...] = ()
+    error: str | None = None
 
 
 class _Node:
-    """The other end of js_host.mjs, which describes the messages."""
+    """The other end of js_host.mjs, which describes the messages. It ends with its worker."""
 
-    def __init__(self, module: Path, job: Job) -> None:
-        # Pipes of our own, so that the module may print what it likes.
-        (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
-        self._process = subprocess.Popen(
-            [*NODE.command, _HOST, module.as_uri(), str(their_in), str(their_out)],
-            pass_fds=(their_in, their_out),
-        )
-        os.close(their_in)
-        os.close(their_out)
-        self._requests, self._replies = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
+    def __init__(self, module: Path, folder: Path) -> None:
+        ours, theirs = socket.socketpair()  # so that the module may print what it likes
+        with ours, theirs:
+            self._process = subprocess.Popen(
+                [*NODE.command, _HOST, module, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                cwd=folder,
+            )
+            self._channel = ours.makefile("rwb")
 
-        self._layers = job.layers
-        names = [layer.name for layer in job.layers]
-        sources = {source.name: source for layer in job.layers for source in layer.inputs}
-        model, arrays = describe(
-            {
-                "name": job.model.name,
-                "arithmetic": job.arithmetic,
-                "inputs": [source for name, source in sources.items() if name not in names],
-                "layers": job.layers,
-                "outputs": [name for name in job.model.outputs if name in names] or names[-1:],
-            }
-        )
-        try:
-            self._send({"model": model}, arrays)
-            self._receive()
-        except TargetFailure as failure:
-            raise FirstbyteError(f"{module} did not load: {failure}") from None
-
-    def __call__(self, batch: Batch, trace: Trace) -> None:
-        for index in range(len(batch)):
-            trace.begin(index)
-            self._send({}, {name: codes[index] for name, codes in batch.given.items()})
-            while (message := self._receive())[0] < len(self._layers):
-                output = self._layers[message[0]].output
-                trace.record(output.name, np.frombuffer(message[1], output.dtype))
-            if message[1]:
-                trace.record(CLASS, np.frombuffer(message[1], np.int32))
-
-    def _send(self, header: dict[str, object], arrays: dict[str, Array]) -> None:
+    def send(self, header: dict[str, object], arrays: Mapping[str, Array]) -> None:
         listed = [(name, array.dtype.name, array.size) for name, array in arrays.items()]
         text = msgspec.json.encode({**header, "arrays": listed})
         try:
-            self._requests.write(np.int32(len(text)).tobytes() + text)
-            self._requests.writelines(array.tobytes() for array in arrays.values())
-            self._requests.flush()
-        except BrokenPipeError:
+            self._channel.write(np.uint32(len(text)).tobytes() + text)
+            self._channel.writelines(array.tobytes() for array in arrays.values())
+            self._channel.flush()
+        except ConnectionError:
             raise self._death() from None
 
-    def _receive(self) -> tuple[int, bytes]:
-        tag, size = np.frombuffer(self._read(8), np.int32).tolist()
-        payload = self._read(size)
-        if tag == _ERROR:
-            raise TargetFailure(payload.decode(errors="replace"))
-        return tag, payload
+    def receive(self) -> tuple[str | None, Array | None]:
+        """A tap's name and values or, with no name, what the function returned."""
+        text, data = map(self._read, _LENGTHS.unpack(self._read(_LENGTHS.size)))
+        reply = msgspec.json.decode(text, type=_Reply)
+        if reply.error is not None:
+            raise TargetFailure(reply.error)
+        values = np.frombuffer(data, reply.dtype).reshape(reply.shape) if reply.dtype else None
+        return reply.name, values
 
     def _read(self, size: int) -> bytes:
-        data = self._replies.read(size)
-        if len(data) < size:
-            raise self._death()
-        return data
+        with suppress(ConnectionError):
+            if len(data := self._channel.read(size)) == size:
+                return data
+        raise self._death()
 
     def _death(self) -> TargetFailure:
         return TargetFailure(f"node ended: {describe_exit(self._process.wait())}")
+
+
+_start = cache(_Node)
+"""A worker loads model after model into the same node, whose compiled code stays warm."""

@@ -1,0 +1,11 @@
+"""A function of a Python module."""
+
+from pathlib import Path
+
+from ..adapters.function import Function
+from ..adapters.python_module import PythonModule
+
+
+class Settings(Function, frozen=True):
+    def target(self, folder: Path) -> PythonModule:
+        return PythonModule(self, folder)
