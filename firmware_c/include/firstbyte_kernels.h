@@ -208,35 +208,64 @@ typedef struct {
 /* ---- The kernels ---- */
 
 fb_status fb_conv(const fb_conv_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_depthwise(const fb_depthwise_layer *, const int8_t *input, int8_t *output, void *scratch);
+fb_status fb_depthwise(const fb_depthwise_layer *, const int8_t *input, int8_t *output,
+                       void *scratch);
 fb_status fb_dense(const fb_dense_layer *, const int8_t *input, int8_t *output, void *scratch);
 fb_status fb_neurons(const fb_neurons_layer *, const int8_t *input, int8_t *output, void *scratch);
 
 fb_status fb_max_pool(const fb_pool_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_average_pool(const fb_pool_layer *, const int8_t *input, int8_t *output, void *scratch);
+fb_status fb_average_pool(const fb_pool_layer *, const int8_t *input, int8_t *output,
+                          void *scratch);
 fb_status fb_mean(const fb_reduce_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_reduce_max(const fb_reduce_layer *, const int8_t *input, int8_t *output, void *scratch);
+fb_status fb_reduce_max(const fb_reduce_layer *, const int8_t *input, int8_t *output,
+                        void *scratch);
 
-fb_status fb_add(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output, void *scratch);
-fb_status fb_sub(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output, void *scratch);
-fb_status fb_mul(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output, void *scratch);
-fb_status fb_quantize(const fb_quantize_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_activation(const fb_activation_layer *, const int8_t *input, int8_t *output, void *scratch);
+fb_status fb_add(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output,
+                 void *scratch);
+fb_status fb_sub(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output,
+                 void *scratch);
+fb_status fb_mul(const fb_binary_layer *, const int8_t *a, const int8_t *b, int8_t *output,
+                 void *scratch);
+fb_status fb_quantize(const fb_quantize_layer *, const int8_t *input, int8_t *output,
+                      void *scratch);
+fb_status fb_activation(const fb_activation_layer *, const int8_t *input, int8_t *output,
+                        void *scratch);
 fb_status fb_softmax(const fb_softmax_layer *, const int8_t *input, int8_t *output, void *scratch);
 
 fb_status fb_reshape(const fb_reshape_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_transpose(const fb_transpose_layer *, const int8_t *input, int8_t *output, void *scratch);
+fb_status fb_transpose(const fb_transpose_layer *, const int8_t *input, int8_t *output,
+                       void *scratch);
 fb_status fb_slice(const fb_slice_layer *, const int8_t *input, int8_t *output, void *scratch);
 fb_status fb_pad(const fb_pad_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_space_to_batch(const fb_blocks_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_batch_to_space(const fb_blocks_layer *, const int8_t *input, int8_t *output, void *scratch);
-fb_status fb_concat(const fb_concat_layer *, const int8_t *const *inputs, int8_t *output, void *scratch);
+fb_status fb_space_to_batch(const fb_blocks_layer *, const int8_t *input, int8_t *output,
+                            void *scratch);
+fb_status fb_batch_to_space(const fb_blocks_layer *, const int8_t *input, int8_t *output,
+                            void *scratch);
+fb_status fb_concat(const fb_concat_layer *, const int8_t *const *inputs, int8_t *output,
+                    void *scratch);
 
-/* Bytes of scratch that a layer needs. Any operator may have such a function, named likewise;
- * one that has none gets no scratch. */
+/* Bytes of scratch that a layer needs. An operator that has no such function gets none. */
 size_t fb_conv_scratch(const fb_conv_layer *);
 size_t fb_depthwise_scratch(const fb_depthwise_layer *);
 size_t fb_dense_scratch(const fb_dense_layer *);
+size_t fb_neurons_scratch(const fb_neurons_layer *);
+size_t fb_max_pool_scratch(const fb_pool_layer *);
+size_t fb_average_pool_scratch(const fb_pool_layer *);
+size_t fb_mean_scratch(const fb_reduce_layer *);
+size_t fb_reduce_max_scratch(const fb_reduce_layer *);
+size_t fb_add_scratch(const fb_binary_layer *);
+size_t fb_sub_scratch(const fb_binary_layer *);
+size_t fb_mul_scratch(const fb_binary_layer *);
+size_t fb_quantize_scratch(const fb_quantize_layer *);
+size_t fb_activation_scratch(const fb_activation_layer *);
+size_t fb_softmax_scratch(const fb_softmax_layer *);
+size_t fb_reshape_scratch(const fb_reshape_layer *);
+size_t fb_transpose_scratch(const fb_transpose_layer *);
+size_t fb_slice_scratch(const fb_slice_layer *);
+size_t fb_pad_scratch(const fb_pad_layer *);
+size_t fb_space_to_batch_scratch(const fb_blocks_layer *);
+size_t fb_batch_to_space_scratch(const fb_blocks_layer *);
+size_t fb_concat_scratch(const fb_concat_layer *);
 
 /* The class: the index of the first maximum of `count` >= 1 values. */
 int32_t fb_argmax(const int8_t *values, int32_t count);
