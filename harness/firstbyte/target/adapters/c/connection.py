@@ -48,7 +48,7 @@ class InProcess:
         self._events: list[Event] = []
         self._trace: Trace | None = None
         self._sink = ffi.new("fb_sink *")
-        self._listener = ffi.callback("void(const fb_event *, const void *)", self._listen)
+        self._listener = ffi.callback("fb_listener *", self._listen)
         self._library.fb_attach(self._listener, self._sink)
 
     def send(self, verb: int, a: int, b: int = 0, c: int = 0, data: bytes = b"") -> None:

@@ -12,7 +12,8 @@ from ...cache import cached
 from .recipe import BENCH, INCLUDE
 
 _IN_PROCESS = """
-void fb_attach(void (*)(const fb_event *, const void *), const fb_sink *);
+typedef void fb_listener(const fb_event *, const void *);
+void fb_attach(fb_listener *, const fb_sink *);
 void fb_send(uint32_t, uint32_t, uint32_t, uint32_t, const void *, uint32_t);
 void fb_forget(void);
 """

@@ -20,7 +20,7 @@ from .trial import Checks, Given, Trial
 
 
 class _Interpreter(Trial):
-    """The bench walks a list of steps, and hands back only where a kernel is missing or declines."""
+    """The bench walks a list of steps, and hands back only if a kernel is missing or declines."""
 
     def __init__(self, connection: Connection, pointer_size: int, job: Job, checks: Checks) -> None:
         super().__init__(connection, pointer_size, job, checks)

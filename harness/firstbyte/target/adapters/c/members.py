@@ -161,7 +161,7 @@ def _pad(layer: layers.Pad, arithmetic: int) -> Call:
 def _blocks(layer: layers.Blocks, arithmetic: int) -> Call:
     """With one spatial axis, the width is 1."""
     shapes = layer.input_shape, layer.moved_shape(layer.input_shape, layer.block, layer.margins)
-    source, output = ((*space, 1)[:2] + (channels,) for _, *space, channels in shapes)
+    source, output = ((*(*space, 1)[:2], channels) for _, *space, channels in shapes)
     (top, _), (left, _) = (*layer.margins, (0, 0))[:2]
     members = {
         "images": min(shape[0] for shape in shapes),

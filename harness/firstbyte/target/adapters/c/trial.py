@@ -116,6 +116,5 @@ def _finding(cause: str, stage: str, before: Array, after: Array) -> TargetFailu
     elif len({*before[places]}) == 1 and (before ^ after)[places].min() == 255:
         sentence = f"{stage} is never written in {where}"
     else:
-        sentence = f"{stage} depends on memory that was never written, or lies outside its input, in {where}"
-        return TargetFailure(sentence)
+        return TargetFailure(f"{stage} reads unwritten memory, or outside its input, for {where}")
     return TargetFailure(sentence, cause=cause)
