@@ -28,11 +28,9 @@ static bool rearranges_filters(const convolution *conv)
 
 static convolution lay_out(const fb_conv_layer *layer, bool depthwise)
 {
-    int32_t no_tables;
-    const fw_rule rule = fw_prepare_requantizer(&layer->quantization, NULL, 0, &no_tables).rule;
     convolution conv = {.layer = layer,
                         .depthwise = depthwise,
-                        .finishes = rule == FW_FIXED_POINT,
+                        .finishes = fw_rule_of(&layer->quantization) == FW_FIXED_POINT,
                         .plan = fw_plan_tiling(layer)};
     const size_t channel = sizeof(uint32_t) * (size_t)(conv.plan.rows * conv.plan.columns);
 
