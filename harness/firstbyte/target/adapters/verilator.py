@@ -10,7 +10,7 @@ from pathlib import Path
 from ...errors import FirstbyteError
 from ..cache import cached
 from ..tools import CXX, VERILATOR
-from .c_build import OPTIMISE, compiler_identity
+from .c.toolchain import OPTIMISE, compiler_identity
 
 WAVEFORM = "FIRSTBYTE_WAVEFORM"
 """The environment variable that tells a traced simulation which .vcd file to write."""
@@ -116,7 +116,3 @@ def _compile(files: Sequence[Path], flags: Sequence[str], folder: Path) -> None:
     *before, last = files
     included = (part for file in before for part in ("-include", file))
     CXX("-c", *flags, *included, last, "-o", folder / "unit.o")
-
-
-def verilate(top: str, sources: Sequence[Path], bench: Path, include: Sequence[Path]) -> list[str]:
-    return Design(top, sources).build(bench, include)

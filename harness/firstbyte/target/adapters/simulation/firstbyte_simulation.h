@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <string>
 
 #include "verilated.h"
 #if VM_TRACE
@@ -13,14 +14,19 @@
 
 namespace firstbyte {
 
+// Where $readmemh and $readmemb find the file that they name.
+inline std::string (*find_data)(const std::string &) = [](const std::string &name) { return name; };
+#define VL_READMEM_N(hex, bits, depth, first, name, ...) \
+    VL_READMEM_N(hex, bits, depth, first, firstbyte::find_data(name), __VA_ARGS__)
+
 // Destroy one before making the next, since Verilator's random numbers follow the newest.
 template <class Top>
 class Simulation {
 public:
-    explicit Simulation(uint32_t seed)
+    explicit Simulation(uint32_t seed, bool zeroed = false)
     {
         context_.threads(1);
-        context_.randReset(2);
+        context_.randReset(zeroed ? 0 : 2);
         // Verilator wants a positive int: it takes 0 to mean a new seed on every run.
         context_.randSeed(static_cast<int>(seed % INT32_MAX) + 1);
         context_.traceEverOn(VM_TRACE);
