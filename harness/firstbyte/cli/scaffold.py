@@ -1,7 +1,7 @@
 """Writing the files that start a project. starters/ has a folder for each kind of target.
 
 Those ending in .j2 are rendered with `name`, `model` and `model_path`. In a TOML file the values
-are escaped, so that they can stand between double quotes.
+are escaped, so that they can stand between double quotes. NAME in a file's name becomes `name`.
 """
 
 import json
@@ -26,7 +26,8 @@ def write(kind: str, folder: Path, name: str, model: Model, model_path: str) -> 
         raise unknown("kind", kind, names())
     values = {"name": name, "model": model, "model_path": model_path}
     sources = {
-        folder / str(source.relative_to(FOLDER / kind)).removesuffix(".j2"): source
+        folder
+        / str(source.relative_to(FOLDER / kind)).removesuffix(".j2").replace("NAME", name): source
         for source in sorted((FOLDER / kind).rglob("*"))
         if source.is_file() and source.suffix != ".pyc"
     }

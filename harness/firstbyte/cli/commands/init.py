@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     kind, name, model = arguments.kind, arguments.name, arguments.model
     if not re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII):
         raise FirstbyteError(f"{name!r} cannot be a name. Use letters, digits, '_' and '-'.")
-    if name in registry.names():
+    if kind != BUILT_IN and name in registry.names():
         raise FirstbyteError(f"There is a target {name!r} already. Choose another --name.")
     outcomes = scaffold.write(kind, Path(), name, load(model), model)
 

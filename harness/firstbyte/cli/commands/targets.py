@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from ...errors import FirstbyteError, users_code
 from ...model.layers import OPERATORS
-from ...report.words import titled
+from ...report.words import series, titled
 from ...target import registry
 
 
@@ -24,8 +24,9 @@ def _describe(name: str) -> Iterator[str]:
         with users_code():
             target = registry.find(name)
             yield target.description or type(target).__name__
-            runs = "its own model" if target.fixed_model else _operators(target.operators)
-            yield f"  runs {runs}{' in ' * bool(target.dtypes)}{', '.join(target.dtypes or ())}"
+            if not target.fixed_model:
+                types = f", in {series(target.dtypes)}" if target.dtypes else ""
+                yield f"  runs {_operators(target.operators)}{types}"
             if target.layers:
                 yield f"  shows {', '.join(target.layers)}"
             if target.own_arithmetic:
