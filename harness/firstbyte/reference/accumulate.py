@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..model import Array
-from ..model.layers import Conv, Depthwise, Weighted
+from ..model.layers import Conv, Dense, Depthwise, Weighted
 from ..model.tensor import code_range
-from .windows import im2col
+from .windows import im2col, output_rows, slide
 
 
 class Accumulator:
@@ -29,29 +29,45 @@ class Accumulator:
         self.dtype: type = np.float32 if reach.max() <= 2**24 else np.float64
         self._weights: Array = matrix.astype(self.dtype).T
 
-        stays_float = (reach + np.abs(offsets)).max() <= 2**24
-        self._offsets = offsets.astype(np.float32 if stays_float else np.int32)
+        largest_sum = (reach + np.abs(offsets)).max()
+        exact: type = np.float32 if largest_sum <= 2**24 else np.float64
+        exact = exact if largest_sum < 2**31 else np.int32  # which wraps
+        # For a whole row of outputs, since numpy is slow to broadcast along a short axis.
+        columns = 1 if isinstance(layer, Dense) else layer.output.shape[-2]
+        self._offsets = np.tile(offsets.astype(exact), columns)
+
+        # A depthwise layer on one channel is an ordinary convolution.
+        self.makes_patches = not isinstance(layer, Depthwise) or source.shape[-1] == 1
+        if not self.makes_patches:
+            self._weights = np.ascontiguousarray(np.tile(self._weights, columns))
 
     def rows(self, codes: Array) -> Array:
         """Of a dense layer's rows of codes."""
         return self._add_offsets(codes.astype(self.dtype, copy=False) @ self._weights)
 
-    def windows(self, taps: Array) -> Array:
-        """Of [image, row, column, kernel row, kernel column, channel], in this object's `dtype`."""
+    def taps(self, padded: Array) -> Array:
+        """What `windows` takes, with an axis for the image and then for the output's row."""
         layer = self._layer
-        if isinstance(layer, Depthwise):
-            filters = self._weights.reshape(*taps.shape[3:], layer.multiplier)
-            sums = np.einsum("nyxijc,ijcm->nyxcm", taps, np.ascontiguousarray(filters))
-            return self._add_offsets(sums.reshape(-1, len(layer.bias)))
-        assert isinstance(layer, Conv)
-        groups = zip(
-            np.split(taps, layer.groups, -1), np.split(self._weights, layer.groups, -1), strict=True
-        )
-        products = [im2col(inputs) @ weights for inputs, weights in groups]
-        return self._add_offsets(np.hstack(products) if layer.groups > 1 else products[0])
+        assert isinstance(layer, Conv | Depthwise)
+        if self.makes_patches:
+            return slide(padded.astype(self.dtype), layer.window)
+        assert isinstance(layer, Depthwise)
+        repeated = padded.repeat(layer.multiplier, axis=-1) if layer.multiplier > 1 else padded
+        return output_rows(repeated, layer.window, self.dtype)
+
+    def windows(self, taps: Array) -> Array:
+        if not self.makes_patches:
+            filters = self._weights.reshape(taps.shape[2:])
+            return self._add_offsets(np.einsum("nyijz,ijz->nyz", taps, filters))
+        groups = self._layer.groups if isinstance(self._layer, Conv) else 1
+        if groups == 1:
+            return self._add_offsets(im2col(taps) @ self._weights)
+        parts = zip(np.split(taps, groups, -1), np.split(self._weights, groups, -1), strict=True)
+        return self._add_offsets(np.hstack([im2col(inputs) @ weights for inputs, weights in parts]))
 
     def _add_offsets(self, sums: Array) -> Array:
         if self._offsets.dtype == np.int32:
-            sums = sums.astype(np.int64).astype(np.int32)
-        sums += self._offsets
-        return sums
+            sums = sums.astype(np.int64)
+        rows = sums.astype(self._offsets.dtype, copy=False).reshape(-1, len(self._offsets))
+        rows += self._offsets
+        return rows.reshape(-1, len(self._layer.bias))

@@ -8,8 +8,8 @@ from ..errors import FirstbyteError, unknown
 from ..model import Layer
 from ..model.layers import Activation, Weighted
 from .kernels import Formula, make_kernel
-from .kernels.base import Kernel
-from .kernels.weighted import Requantize, requantizer
+from .kernels.base import Kernel, Requantize
+from .kernels.weighted import requantizer
 from .rounding import DOUBLE, Rounding
 from .rules import FORMULAS, ROUNDINGS, ZTAQ_FAMILY
 

@@ -113,6 +113,7 @@ def add_half_and_truncate(v: Array) -> Array:
     return whole
 
 
+FLOAT32 = FloatingPoint("float32", add_half_and_truncate, precision="float32")
 DOUBLE = FixedPoint()
 DOUBLE_UP = FixedPoint(shift=shift_ties_up)
 SINGLE = FixedPoint(product=None, shift=shift_ties_up)

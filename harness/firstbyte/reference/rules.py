@@ -9,12 +9,12 @@ from .kernels import Formula, activation, optimized, softmax
 from .rounding import (
     DOUBLE,
     DOUBLE_UP,
+    FLOAT32,
     SINGLE,
     FixedPoint,
     FloatingPoint,
     Lanes,
     Rounding,
-    add_half_and_truncate,
 )
 
 ZTAQ_FAMILY = {
@@ -37,7 +37,7 @@ ROUNDINGS: dict[str, Rounding] = {
     "lanes-8": Lanes(8, DOUBLE_UP, DOUBLE),
     "lanes-16": optimized.LANES_16,
     "float64": FloatingPoint("float64", away),
-    "float32": FloatingPoint("float32", add_half_and_truncate, precision="float32"),
+    "float32": FLOAT32,
     "float32-even": FloatingPoint("float32", np.rint, precision="float32"),
     **ZTAQ_FAMILY,
 }

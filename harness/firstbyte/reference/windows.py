@@ -1,9 +1,10 @@
 """Sliding windows over batches of HWC images, of any number type."""
 
+import operator
 from functools import reduce
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from ..model import Array, Window
 
@@ -21,10 +22,27 @@ def pad(images: Array, window: Window, fill: float) -> Array:
 
 def slide(padded: Array, window: Window) -> Array:
     """Every window, as a view: [image, row, column, kernel row, kernel column, channel]."""
-    spans = sliding_window_view(padded, window.span, axis=(1, 2))
-    (stride_h, stride_w), (dilation_h, dilation_w) = window.stride, window.dilation
-    taps = spans[:, ::stride_h, ::stride_w, :, ::dilation_h, ::dilation_w]
-    return taps.transpose(0, 1, 2, 4, 5, 3)
+    (count, *size, channels), (image, *pixel, value) = padded.shape, padded.strides
+    positions = (
+        (n - span) // s + 1 for n, span, s in zip(size, window.span, window.stride, strict=True)
+    )
+    steps = map(operator.mul, pixel * 2, window.stride + window.dilation)
+    shape = (count, *positions, *window.kernel, channels)
+    return as_strided(padded, shape, (image, *steps, value), writeable=False)
+
+
+def output_rows(padded: Array, window: Window, dtype: type) -> Array:
+    """Each tap's values for a whole output row in one run: [image, row, kernel row, kernel column,
+    column and channel]."""
+    (height, width), (down, across) = window.kernel, window.stride
+    if across == 1:
+        taps = slide(padded.astype(dtype), window).transpose(0, 1, 3, 4, 2, 5)
+        return taps.reshape(*taps.shape[:4], -1)
+    # A stride breaks the runs up, so gather the columns that each kernel column reads.
+    one_row = Window((1, width), (1, across), window.dilation)
+    gathered = slide(padded, one_row).transpose(0, 1, 3, 4, 2, 5).astype(dtype, order="C")
+    lines = gathered.reshape(*padded.shape[:2], width, -1)
+    return slide(lines, Window((height, width), (down, 1), (window.dilation[0], 1)))[:, :, 0]
 
 
 def largest(images: Array, window: Window, lowest: float) -> Array:

@@ -9,6 +9,7 @@ from msgspec.structs import force_setattr
 
 from ...errors import FirstbyteError
 from ..tensor import MAX_AXES, Tensor, code_range, format_shape, long_axes
+from ..window import Window
 
 WHOLE_RANGE = (-(2**31), 2**31 - 1)
 """As a clamp, it stands for all the codes of the output's type."""
@@ -53,6 +54,11 @@ class Layer(Struct, frozen=True, eq=False, tag_field="op", forbid_unknown_fields
             long_axes(self.output.shape) == long_axes(shape),
             f"the output is {format_shape(shape)}, not {format_shape(self.output.shape)}",
         )
+
+    def _require_image(self, window: Window, channels: int) -> None:
+        shape = window.output_shape(self.inputs[0], channels)
+        self._require_shape(*shape)
+        self._require(self.output.shape[-3:] == shape[-3:], "its output must have three axes")
 
     def _require_rank(self, rank: int) -> None:
         """Of parameters that are given for each axis."""

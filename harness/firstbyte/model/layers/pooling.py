@@ -15,7 +15,7 @@ class Pool(Clamped, frozen=True, eq=False):
     def __post_init__(self) -> None:
         super().__post_init__()
         (image,), window = self.inputs, self.window
-        self._require_shape(*window.output_shape(image, image.shape[-1]))
+        self._require_image(window, image.shape[-1])
         self._require(window.dilation == (1, 1), "a pool has no dilation")
         self._require(
             all(max(window.padding[axis]) < window.kernel[axis] for axis in (0, 1)),

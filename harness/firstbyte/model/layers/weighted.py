@@ -80,7 +80,7 @@ class Weighted(_Options, frozen=True, eq=False):
 
     def _require_filters(self, window: Window, *depth: int) -> None:
         (image,), expected = self.inputs, (len(self.weights), *window.kernel, *depth)
-        self._require_shape(*window.output_shape(image, len(self.weights)))
+        self._require_image(window, len(self.weights))
         self._require(
             self.weights.shape == expected,
             f"the weights are {format_shape(self.weights.shape)}, but {image.name} needs "

@@ -11,6 +11,10 @@ from ...model.tensor import code_range, with_rank
 Kernel = Callable[..., Array]
 """From a batch of codes for each of a layer's inputs to a batch of its output's codes."""
 
+Requantize = Callable[[Array], Array]
+"""From accumulators, channels last, to codes. They are int32 values, in any type that holds them
+exactly, and it may overwrite them."""
+
 
 def to_codes(layer: Layer, values: Array) -> Array:
     """Add the output's zero point to whole numbers, and clamp."""

@@ -1,6 +1,9 @@
 """Add, sub, mul and quantize."""
 
 from collections.abc import Callable
+from functools import cache
+
+import numpy as np
 
 from ...model import Array
 from ...model.layers import Binary, Mul, Quantize, Sub
@@ -8,6 +11,9 @@ from ...model.tensor import MAX_AXES
 from ..parameters import ADD_SHIFT, binary_ratios
 from ..rounding import Rounding
 from .base import Kernel, centred, every_code, look_up, ranked, to_codes
+
+_PAIRS = 256 * 256
+"""For many values it is quicker to work out every pair of codes once."""
 
 
 def add(layer: Binary, rounding: Rounding, operand_rounding: Rounding | None = None) -> Kernel:
@@ -33,10 +39,19 @@ def mul(layer: Mul, rounding: Rounding) -> Kernel:
 def broadcasting(layer: Binary, combine: Callable[[Array, Array], Array]) -> Kernel:
     """`combine` maps both operands' codes to whole numbers, before the zero point and clamp."""
 
+    @cache
+    def table() -> Array:
+        first, second = map(every_code, layer.operands)
+        return to_codes(layer, combine(first[:, None], second))
+
     def kernel(*batches: Array) -> Array:
+        count = len(batches[0])
         if constant := layer.constant:
             batches = (*batches, constant.codes[None])[:: -1 if constant.first else 1]
-        return to_codes(layer, combine(*(ranked(batch, MAX_AXES) for batch in batches)))
+        a, b = (ranked(batch, MAX_AXES) for batch in batches)
+        if count * layer.output.size < _PAIRS // 2:
+            return to_codes(layer, combine(a, b))
+        return table().take(a.view(np.uint8).astype(np.uint16) * 256 + b.view(np.uint8))
 
     return kernel
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...model import Array
 from ...model.layers import AveragePool, MaxPool, Mean, ReduceMax, Reduction
 from ...model.tensor import MAX_AXES
-from ..fixed_point import quantize_multiplier
+from ..fixed_point import away, quantize_multiplier
 from ..rounding import FixedPoint, Rounding
 from ..windows import largest, pad, slide
 from .base import Kernel, images, ranked, to_codes
@@ -27,11 +27,11 @@ def average_pool(layer: AveragePool, _: Rounding) -> Kernel:
             taps = reduce(np.add, np.moveaxis(taps, 3, 0))
         return taps
 
+    exact = np.int32 if np.dtype(layer.output.dtype).itemsize == 1 else np.int64
     counts = total(np.ones((1, *layer.inputs[0].shape[-3:-1], 1), np.int64))
 
     def average(batch: Array) -> Array:
-        sums = total(images(batch).astype(np.int64))
-        means: Array = np.sign(sums) * ((np.abs(sums) + counts // 2) // counts)
+        means = away(total(images(batch).astype(exact)).astype(np.float64) / counts)
         return means.clip(*layer.clamp).astype(layer.output.dtype)
 
     return average

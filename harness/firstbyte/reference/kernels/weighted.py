@@ -1,22 +1,19 @@
 """Convolution, depthwise and dense: accumulate, then requantize."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ...model import Array
 from ...model.layers import Conv, Dense, Depthwise, IntegerScale, Weighted
+from ...model.tensor import with_rank
 from .. import fixed_point
 from ..accumulate import Accumulator
 from ..parameters import weighted_ratios
 from ..rounding import Rounding, Shift
-from ..windows import pad, slide
-from .base import Kernel, images, to_codes
+from ..windows import pad
+from .base import Kernel, Requantize, images, to_codes
+from .fused import fused
 
-Requantize = Callable[[Array], Array]
-"""From accumulators, channels last, to codes. They are int32 values, in any exact type."""
-
-_BLOCK = 1 << 18
+_BLOCK = 1 << 19
 """Values to work on at once, so that a convolution's patches and sums stay in cache."""
 
 _SHIFTS: dict[str, Shift] = {
@@ -36,8 +33,9 @@ def requantizer(layer: Weighted, rounding: Rounding) -> Requantize:
     """A layer's own integer scale takes the place of the rounding."""
     if layer.integer:
         return _integer_requantizer(layer, layer.integer)
-    scale = rounding.scaler(weighted_ratios(layer, rounding))
-    return lambda accumulators: to_codes(layer, scale(accumulators))
+    ratios = weighted_ratios(layer, rounding)
+    scale = rounding.scaler(ratios)
+    return fused(layer, rounding, ratios, lambda accumulators: to_codes(layer, scale(accumulators)))
 
 
 def accumulating(layer: Weighted, finish: Requantize) -> Kernel:
@@ -47,17 +45,24 @@ def accumulating(layer: Weighted, finish: Requantize) -> Kernel:
         return lambda batch: finish(accumulate.rows(batch.reshape(-1, layer.weights.shape[1])))
 
     assert isinstance(layer, Conv | Depthwise)
-    positions = layer.output.size // len(layer.bias)
-    step = max(1, _BLOCK // (positions * (layer.weights[0].size + len(layer.bias))))
+    _, rows, columns, channels = with_rank(layer.output.shape, 4)
+    patch = layer.weights[0].size if accumulate.makes_patches else channels
+    band = max(1, _BLOCK // (columns * (patch + 3 * channels)))
+    # Whole images if they are small, and else a few rows of one.
+    count, band = (
+        max(1, band // rows),
+        max(n for n in range(1, min(band, rows) + 1) if not rows % n),
+    )
 
     def convolve(batch: Array) -> Array:
-        def block(start: int) -> Array:
-            padded = pad(
-                images(batch[start : start + step]), layer.window, layer.inputs[0].zero_point
-            )
-            return finish(accumulate.windows(slide(padded.astype(accumulate.dtype), layer.window)))
-
-        return np.concatenate([block(start) for start in range(0, len(batch), step)])
+        stack, blocks = images(batch), []
+        for first in range(0, len(stack), count):
+            padded = pad(stack[first : first + count], layer.window, layer.inputs[0].zero_point)
+            taps = accumulate.taps(padded)
+            blocks += [
+                finish(accumulate.windows(taps[:, y : y + band])) for y in range(0, rows, band)
+            ]
+        return np.concatenate(blocks)
 
     return convolve
 
