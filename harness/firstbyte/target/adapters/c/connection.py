@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from ....errors import TargetFailure, about
 from ...process import describe_exit
 from ...trace import Trace
+from . import sanitizers
 from .declarations import declarations
 
 # As in bench/bench.h.
@@ -83,19 +84,20 @@ class InProcess:
 class Piped:
     """What the program prints goes where the worker's own output does."""
 
-    _REDIRECT = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
-
     def __init__(
-        self, command: Sequence[str], folder: Path, environment: Mapping[str, str]
+        self, command: Sequence[str], folder: Path, environment: Mapping[str, str], sanitized: bool
     ) -> None:
-        self._reports = tempfile.TemporaryDirectory(prefix="firstbyte-")
-        options = f'log_path="{self._reports.name}/report":detect_leaks=0:print_stacktrace=1'
+        script = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
+        self._errors = tempfile.TemporaryFile() if sanitized else None  # noqa: SIM115
+        if self._errors:  # the worker keeps too little of its output for a whole report
+            script += f" 2>>/dev/fd/{self._errors.fileno()}"
         self._child = subprocess.Popen(
-            ["/bin/sh", "-c", self._REDIRECT, "sh", *command],
+            ["/bin/sh", "-c", script, "sh", *command],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            pass_fds=[self._errors.fileno()] if self._errors else [],
             cwd=folder,
-            env={**os.environ, "ASAN_OPTIONS": options, "UBSAN_OPTIONS": options, **environment},
+            env={**sanitizers.ENVIRONMENT, **os.environ, **environment},
         )
         assert self._child.stdin
         assert self._child.stdout
@@ -125,9 +127,12 @@ class Piped:
             self._child.wait(5)
         self._child.kill()
         self._child.wait()
+        if self._errors:
+            self._errors.close()
 
     def _read(self, size: int) -> bytes:
         data = self._events.read(size)
         if len(data) < size:
-            raise TargetFailure(describe_exit(self._child.wait()), crashed=True)
+            ending = TargetFailure(describe_exit(self._child.wait()), crashed=True)
+            raise (self._errors and sanitizers.finding(self._errors)) or ending
         return data

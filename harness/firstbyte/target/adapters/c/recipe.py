@@ -14,15 +14,14 @@ import firstbyte_firmware
 
 from ....errors import FirstbyteError, about
 from ...cache import cached
+from . import sanitizers
 from .objects import Compiler
+from .sources import CXX_SUFFIXES
 from .stubs import stubbed
 from .toolchain import Toolchain, predefined_macros
 
 INCLUDE = Path(firstbyte_firmware.__file__).parent / "include"
 BENCH = Path(__file__).with_name("bench")
-
-_CXX = (".cc", ".cpp", ".cxx", ".c++", ".C")
-_SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Recipe:
     @property
     def abi(self) -> list[str]:
         """The flags that every object and the link must share."""
-        return [*self.toolchain.flags, *(_SANITIZE if self.sanitize else ())]
+        return ["-DFIRSTBYTE", *self.toolchain.flags, *(sanitizers.FLAGS if self.sanitize else ())]
 
     @cached_property
     def identity(self) -> tuple[object, ...]:
@@ -64,7 +63,7 @@ class Recipe:
     def objects(self, bench: Sequence[str]) -> list[Path]:
         """Those of the sources, then those of the named files of the test bench."""
         root = self.root.resolve()
-        flags = ["-O2", "-DFIRSTBYTE", "-ffunction-sections", "-fdata-sections", *self.abi]
+        flags = ["-O2", "-ffunction-sections", "-fdata-sections", *self.abi]
         sources, include = ([p.resolve() for p in paths] for paths in (self.sources, self.include))
         folder = root
         if self.stubs:
@@ -78,7 +77,7 @@ class Recipe:
         debug = ["-g", f"-fdebug-prefix-map={folder}=."] * self.sanitize
 
         def compile_theirs(source: Path) -> Path:
-            cxx = source.suffix in _CXX
+            cxx = source.suffix in CXX_SUFFIXES
             chosen = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == cxx]
             tool = self.toolchain.cxx if cxx else self.toolchain.cc
             # A source in another tree is named in full, which stays the same as the root moves.
@@ -113,11 +112,12 @@ class Recipe:
 
     @property
     def _has_cxx(self) -> bool:
-        return self.cxx or any(source.suffix in _CXX for source in self.sources)
+        return self.cxx or any(source.suffix in CXX_SUFFIXES for source in self.sources)
 
     def _linked_files(self) -> list[Path]:
         """The user's objects, libraries and linker scripts, however the options name them."""
-        words = [part for word in (*self.link, *self.toolchain.link) for part in word.split(",")]
+        words = [*self.link, *self.toolchain.link]
+        words += [part for word in words if word.startswith("-Wl,") for part in word.split(",")]
         folders = [self.root / word.removeprefix("-L") for word in words]
         files = [self.root / re.sub("^-T|^--script=", "", word) for word in words]
         names = [f"lib{word[2:]}.a" for word in words if word.startswith("-l")]

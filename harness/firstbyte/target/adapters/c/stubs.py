@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...cache import cached
+from .sources import SUFFIXES
 
-_CODE = (".h", ".hh", ".hpp", ".inc", ".c", ".cc", ".cpp", ".cxx", ".S")
+_CODE = (".h", ".hh", ".hpp", ".inc", *SUFFIXES)
 
 
 def stubbed(root: Path, others: Iterable[Path], stubs: Path) -> Path:

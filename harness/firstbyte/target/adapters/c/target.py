@@ -57,11 +57,12 @@ class CTarget(Target):
 
     def load(self, job: Job) -> Runner:
         connection: Connection
+        recipe = self._recipe
         if self._shared:
             os.environ.update(self.environment)
             connection = InProcess(self.program)
         else:
-            connection = Piped(self.command(), self._recipe.root, self.environment)
+            connection = Piped(self.command(), recipe.root, self.environment, recipe.sanitize)
         return self.trial(connection, self._pointer_size, job, self.checks)
 
     def variant(self, **attributes: object) -> Self:
