@@ -64,7 +64,7 @@ def test_inputs_may_lie_beside_the_dump(dump, tmp_path):
         (case / "input.bin").rename(tmp_path / f"{case.name}.bin")
     assert check(dump, inputs=tmp_path)
     assert "unless it ran other inputs" in check(dump, random=3, seed=1).targets[1].blame.part
-    with pytest.raises(FirstbyteError, match=r"holds no input\.bin.*--inputs"):
+    with pytest.raises(FirstbyteError, match=r"does not hold its inputs.*--inputs"):
         check(dump)
 
 
@@ -114,15 +114,16 @@ def test_files_as_a_board_or_windows_writes_them(dump):
     assert check(dump).pairs[0].not_compared == []
 
 
-@pytest.mark.parametrize("text", ["", "class 3", "1 2", "3.0", "9" * 20])
+@pytest.mark.parametrize("text", ["", "class 3", "1 2", "3.5", "9" * 20])
 def test_a_class_file_that_is_no_number_is_named(dump, text):
     (dump / "random_000" / "class.txt").write_text(text)
-    with pytest.raises(FirstbyteError, match=r"class\.txt: expected the class as one whole number"):
+    with pytest.raises(FirstbyteError, match=r"random_000/class\.txt: "):
         check(dump)
 
 
 def test_a_folder_that_is_no_dump_is_an_error(dump):
-    for folder, message in (dump / "x", "No such file"), (dump / "random_000", "holds no cases"):
+    (dump / "empty").mkdir()
+    for folder, message in (dump / "x", "No such file"), (dump / "empty", "holds no dump"):
         with pytest.raises(FirstbyteError, match=message):
             check(folder)
     with pytest.raises(FirstbyteError, match="Name the dump's folder"):

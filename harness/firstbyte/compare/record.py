@@ -52,11 +52,13 @@ def golden(
     seed: int = 0,
     arithmetic: str | None = None,
     timeout: float | None = None,
+    format: str = "bin",
     overwrite: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> int:
     """Write a golden folder, whole or not at all, and return the number of cases.
 
+    `format` is bin, npy, hex, h or txt.
     `progress` gets the number of cases written, and their total.
     """
     plan = _plan(model, inputs, target, random, seed, arithmetic, timeout)
@@ -71,7 +73,7 @@ def golden(
                 progress(chunk.stop, plan.inputs.count)
 
     with closing(results):
-        golden_folder.write(Path(out), plan.model, cases(), overwrite)
+        golden_folder.write(Path(out), plan.model, cases(), overwrite, format)
     return plan.inputs.count
 
 
@@ -84,7 +86,7 @@ def _plan(
     arithmetic: str | None,
     timeout: float | None,
 ) -> Plan:
-    model = load(source)
+    model = load(source, seed=seed)
     entrant = enter(target, model, arithmetic or model.arithmetic)
     chosen = choose_inputs(model, inputs, random, seed, [entrant])
     feeders = judges([entrant], model, entrant.arithmetic) if entrant.declined else {}

@@ -11,15 +11,17 @@ from ..model import Array, Tensor, format_shape
 _HIDDEN = (".", "__MACOSX")
 
 
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts img_2 before img_10."""
+    parts = re.split(r"([0-9]+)", name)
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
+
+
 def listing(folder: Path) -> list[Path]:
-    """What a folder holds, hidden files aside, with img_2 before img_10."""
-
-    def order(path: Path) -> tuple[list[str | int], str]:
-        parts = re.split(r"([0-9]+)", path.name)
-        return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
-
+    """What a folder holds, in natural order, hidden files aside."""
     with about(folder):
-        return sorted((p for p in folder.iterdir() if not p.name.startswith(_HIDDEN)), key=order)
+        shown = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
+    return sorted(shown, key=lambda path: natural(path.name))
 
 
 def read(path: Path, tensor: Tensor) -> Array:
@@ -41,7 +43,3 @@ def read_many(path: Path, tensor: Tensor, start: int, stop: int) -> Array:
     with about(path, ValueError):
         codes = np.fromfile(path, stored, (stop - start) * tensor.size, "", start * tensor.nbytes)
         return codes.astype(tensor.dtype, copy=False).reshape(stop - start, *tensor.shape)
-
-
-def write(path: Path, codes: Array) -> None:
-    path.write_bytes(codes.astype(codes.dtype.newbyteorder("<"), copy=False).tobytes())

@@ -13,7 +13,7 @@ from ...model import Array, Tensor
 from . import c_array, decimal, npy, readmem
 from .contents import Contents, Memory, read_file
 from .decode import decode, require_codes
-from .encoding import Encoding, Format
+from .encoding import PLAIN, Encoding, Format
 
 _READERS: dict[Format, Callable[[Path], Contents]] = {
     "bin": lambda path: Memory.of_bytes(read_file(path)),
@@ -35,7 +35,20 @@ SUFFIXES: dict[str, Format] = {
 }
 WRITTEN = ("bin", "npy", "hex", "h", "txt")
 
-__all__ = ["SUFFIXES", "WRITTEN", "Contents", "Encoding", "Memory", "decode", "load", "read"]
+__all__ = [
+    "PLAIN",
+    "SUFFIXES",
+    "WRITTEN",
+    "Contents",
+    "Encoding",
+    "Format",
+    "Memory",
+    "decode",
+    "load",
+    "read",
+    "read_all",
+    "write",
+]
 
 
 def load(path: Path, format: Format | None = None) -> Contents:

@@ -101,10 +101,15 @@ def _as_declared(numbers: Array, head: bytes, axes: bytes, length: bytes | None)
     return Memory.of_bytes(numbers.tobytes()) if is_file and bits == 8 else numbers
 
 
-def format_header(codes: Array, symbol: str) -> str:
+def identifier(name: str) -> str:
+    return re.sub(r"\W|^(?=[0-9])", "_", name, flags=re.ASCII)
+
+
+def format_header(codes: Array, name: str) -> str:
+    symbol = identifier(name)
     rows = decimal.format_rows(codes, 16, ",\n    ").rstrip()
     return (
         f"/* {format_shape(codes.shape).replace('×', ' x ')}, channels last */\n"
-        f"#ifndef {symbol}_h\n#define {symbol}_h\n#include <stdint.h>\n"
+        f"#ifndef HAVE_{symbol}\n#define HAVE_{symbol}\n#include <stdint.h>\n"
         f"static const {codes.dtype.name}_t {symbol}[{codes.size}] = {{\n    {rows}\n}};\n#endif\n"
     )

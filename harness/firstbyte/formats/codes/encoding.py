@@ -1,6 +1,6 @@
 """How a tensor lies in a file."""
 
-from collections.abc import Sequence
+import math
 from typing import Annotated, Literal
 
 import numpy as np
@@ -41,7 +41,8 @@ class Encoding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def positions(self, tensor: Tensor, size: int) -> Array:
         """Where each value starts, channels last, if each takes `size` bytes."""
         layout = self.layout or "hwc"
-        lengths = dict(zip("hwc", image_shape(tensor.shape), strict=True))
+        *stack, height, width, channels = with_rank(tensor.shape, 3)
+        lengths = {"n": math.prod(stack), "h": height, "w": width, "c": channels}
         given = self.strides or {}
         if isinstance(given, list):
             if len(given) != 3:
@@ -50,11 +51,11 @@ class Encoding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         else:
             named = {str(axis): stride for axis, stride in given.items()}
         strides, extent = {}, size
-        for axis in reversed(layout):
+        for axis in reversed("n" + layout):
             strides[axis] = named.get(axis, extent)
             extent = strides[axis] * lengths[axis]
         extent = size
-        for axis in sorted(layout, key=strides.__getitem__):
+        for axis in sorted(strides, key=strides.__getitem__):
             if lengths[axis] > 1 and strides[axis] < extent:
                 raise FirstbyteError(
                     f"{tensor.name}'s values would overlap: the stride of {axis} is "
@@ -63,14 +64,8 @@ class Encoding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             extent += strides[axis] * (lengths[axis] - 1)
         if extent > 1 << 48:
             raise FirstbyteError(f"{tensor.name}'s strides reach past any address.")
-        h, w, c = (np.arange(lengths[axis]) * strides[axis] for axis in "hwc")
-        return np.ravel((self.offset or 0) + h[:, None, None] + w[:, None] + c)
+        n, h, w, c = np.ix_(*(np.arange(lengths[axis]) * strides[axis] for axis in "nhwc"))
+        return np.ravel((self.offset or 0) + n + h + w + c)
 
 
 PLAIN = Encoding()
-
-
-def image_shape(shape: Sequence[int]) -> tuple[int, ...]:
-    """Any shape as height, width and channels."""
-    *rows, width, channels = with_rank(shape, 3)
-    return int(np.prod(rows)), width, channels

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from ...errors import FirstbyteError, about
 from ...model import Array, Tensor, format_shape
+from ...model.tensor import with_rank
 from .contents import UNKNOWN, Memory
-from .encoding import Encoding, image_shape
+from .encoding import Encoding
 
 Remark = Callable[[str], object]
 
@@ -23,8 +24,8 @@ def in_numbers(
         if numbers.size != tensor.size:
             raise _wrong_length(where, numbers.size, "values", tensor, tensor.size)
         if not encoding.layout and not _same_order(numbers.shape, tensor.shape):
-            height, width, channels = image_shape(tensor.shape)
-            if not _same_order(numbers.shape, (channels, height, width)):
+            *stack, height, width, channels = with_rank(tensor.shape, 3)
+            if not _same_order(numbers.shape, (*stack, channels, height, width)):
                 raise FirstbyteError(
                     f"{where} is {format_shape(numbers.shape)}, but {tensor.name} is "
                     f"{format_shape(tensor.shape)}. A dump map can set its layout."

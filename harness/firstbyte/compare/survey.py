@@ -1,0 +1,100 @@
+"""What dumps tell of a network's outline, when there is no model."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import FirstbyteError
+from ..formats import raw
+from ..formats.codes import Contents, Memory
+from ..formats.dumps import Dump, Entry
+from ..formats.outline import INPUT, Row
+from ..model import CLASS
+
+
+class Survey:
+    def __init__(self, dumps: Sequence[Dump], lone: str) -> None:
+        """`lone` is the name for a file that stands alone."""
+        self._sides: list[dict[str, Entry]] = [{} for _ in dumps]
+        for side, dump in zip(self._sides, dumps, strict=True):
+            for case in dump.cases:
+                for entry in case.entries():
+                    name = INPUT if entry.outside else entry.name
+                    side.setdefault(
+                        (lone if dump.lone else name).lower(), replace(entry, name=name)
+                    )
+        # A log or an .npz has its layers in the order they were written.
+        leading = sorted(zip(dumps, self._sides, strict=True), key=lambda pair: not pair[0].ordered)
+        names = {key: e.name for d, side in leading[::-1] for key, e in side.items() if not d.lone}
+        order = dict.fromkeys(key for _, side in leading for key in side)
+        self.layers = [names.get(key, lone) for key in order if key not in (INPUT, CLASS)]
+        self.ordered = bool(dumps) and leading[0][0].ordered
+        if not self.ordered:
+            self.layers.sort(key=raw.natural)
+            self.ordered = _counted(self.layers)
+
+    def holds(self, name: str) -> bool:
+        return any(name.lower() in side for side in self._sides)
+
+    def complete(self, row: Row) -> Row:
+        if row.shape and row.bits:
+            return row
+        key = row.name.lower()
+        entries = [side[key] for side in self._sides if key in side]
+        marked = re.compile(re.escape(key) + "[.:]n?[hwc]{3}")
+        if not entries or (
+            not row.shape and any(marked.fullmatch(name) for side in self._sides for name in side)
+        ):
+            raise _unclear(row, "no dump tells them")
+        contents = [entry.load() for entry in entries]
+        if row.shape:
+            return _typed(row, contents, math.prod(row.shape))
+
+        arrays = [each for each in contents if not isinstance(each, Memory)]
+        memories = [each for each in contents if isinstance(each, Memory)]
+        if arrays:
+            shape = max((array.shape for array in arrays), key=len) or (1,)
+            shape = shape[1:] if shape[0] == 1 and len(shape) > 1 else shape
+        else:
+            counts = [len(m) for m in memories if not m.plain and m.bits <= 32]
+            size = -(-(row.bits or 8) // 8)
+            shape = (max(counts, default=max(1, memories[0].cells.size // size)),)
+        row = replace(row, shape=shape)
+        if row.bits:
+            return row
+        row = _typed(row, contents, math.prod(shape))
+        # Twice as many bytes as numbers may be wider values, or a list that was cut short.
+        if row.bits != 8 and [m.plain for m in memories] + [a.itemsize for a in arrays] == [
+            True,
+            8,
+        ]:
+            raise _unclear(row, f"{entries[0].where} and {entries[1].where} differ in length")
+        return row
+
+
+def _typed(row: Row, contents: Sequence[Contents], count: int) -> Row:
+    """Never narrower than two lists of numbers, or 200 and −56 would pass as equal."""
+    arrays = [each for each in contents if not isinstance(each, Memory)]
+    memories = [each for each in contents if isinstance(each, Memory)]
+    dtype = np.result_type(*arrays) if arrays else np.dtype(np.int64)
+    if dtype.itemsize < 8 or not memories:
+        return replace(row, bits=min(32, 8 * dtype.itemsize), signed=dtype.kind == "i")
+    bits = min(m.bits if len(m) == count else 8 * m.cells.size // count for m in memories)
+    return replace(row, bits=max(8, min(32, bits)))
+
+
+def _counted(names: Sequence[str]) -> bool:
+    """Whether the names give an order, as layer1 and layer2 do, or 01_conv and 02_pool."""
+    stems = {re.sub("[0-9]+", "#", name, count=1) for name in names}
+    prefixes = {found[1] for name in names if (found := re.match(r"([0-9]+)[_.-]", name))}
+    return (len(stems) == 1 and stems != {"#"}) or len(prefixes) == len(names)
+
+
+def _unclear(row: Row, why: str) -> FirstbyteError:
+    return FirstbyteError(
+        f"The shape and type of {row.name} are unknown: {why}.\n"
+        f"Give them with --layers, as in {row.name}:14x14x64:int8."
+    )

@@ -1,0 +1,138 @@
+"""A target that replays a dump, once its cases are matched to the run's inputs."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import FirstbyteError
+from ...formats.dumps import Case, DumpMap
+from ...formats.inputs import Inputs
+from ...model import Array, Model
+from ..protocol import Batch, Job, Runner, Target
+from ..trace import Trace
+from . import dump_cases
+from .dump_reader import Reader, Sources
+
+_UNLESS = ", unless it ran other inputs, which the dump does not hold"
+
+
+class Recorded(Target):
+    """A target whose results come as files."""
+
+    fixed_model = True
+    architecture = None
+    map = DumpMap()
+    widths: Mapping[str, int] = {}
+    """For layers whose values have fewer bits than their type."""
+    _chosen: Sequence[str] | None = None
+
+    def accept(self, model: Model) -> None:
+        self._reader = Reader(model, self.map, self.widths)
+
+    def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
+        self._chosen = layers
+
+    def _wanted(self, job: Job) -> list[str]:
+        """Damage in any other layer is of no concern."""
+        subsets = [subset for subset in (self.layers, self._chosen) if subset is not None]
+        return [each.name for each in job.layers if all(each.name in s for s in subsets)]
+
+
+class Recording(Recorded):
+    description = "files recorded from a board or a simulator"
+    suspect = "whatever wrote these files"
+    foreign = False
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+
+    @property
+    def path(self) -> Path:
+        if self._path is None:
+            raise FirstbyteError("Name the dump's folder or file, as in dump:PATH.")
+        return self._path
+
+    def accept(self, model: Model) -> None:
+        super().accept(model)
+        self._cases: dict[str, Case] = {}
+        self._own: Inputs | None = None
+
+    def recorded_cases(self) -> list[str]:
+        if not self._cases:
+            self._open(None)
+        return list(self._cases)
+
+    def recorded_inputs(self, model: Model) -> Inputs | None:
+        """A run that was cut short may lack its last input, and the rest still count."""
+        whole, errors = [], []
+        for name in self.recorded_cases():
+            try:
+                if self._inputs_of(self._cases[name]):
+                    whole.append(self._cases[name])
+            except FirstbyteError as error:
+                errors.append(error)
+        if errors and not whole:
+            raise errors[0]
+        if not whole:
+            return None
+
+        def read(start: int, stop: int) -> dict[str, Array]:
+            each = [self._inputs_of(case) for case in whole[start:stop]]
+            return {name: np.stack([one[name] for one in each]) for name in each[0]}
+
+        entry = self._reader.sources(whole[0], self.path)[0][model.inputs[0].name][0].entries[0]
+        origin = Path(entry.where).parent if entry.outside else self.path
+        self._own = Inputs(str(origin), len(whole), read, lambda index: whole[index].name)
+        return self._own
+
+    def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
+        super().expect(inputs, layers)
+        if inputs is not self._own:
+            self._open(layers)
+            self._cases = dump_cases.match(self.dump, inputs, self.path)
+        if self.dump.lone and self.layers is None:  # to name one file is to declare one layer
+            self.layers = [*self._reader.sources(self.dump.cases[0], self.path)[0]]
+
+    def load(self, job: Job) -> Runner:
+        return partial(self._run, self._wanted(job))
+
+    def _run(self, wanted: list[str], batch: Batch, trace: Trace) -> None:
+        for index, name in enumerate(batch.names):
+            if name in self._cases:
+                trace.begin(index)
+                try:
+                    sources, strays = self._reader.sources(self._cases[name], self.path)
+                    self._verify(sources, batch[index : index + 1])
+                    for message in self._reader.replay(sources, strays, wanted, trace):
+                        trace.note_damage(message)
+                except FirstbyteError as error:
+                    trace.note_damage(str(error))
+        if self.dump.damage:
+            trace.note_damage(self.dump.damage)
+        if self.dump.remark:
+            trace.remark(self.dump.remark)
+
+    def _open(self, chosen: Sequence[str] | None) -> None:
+        self.dump = dump_cases.open_dump(self.path, self.map, self._reader, chosen or self.layers)
+        self._cases = {case.name: case for case in self.dump.cases}
+
+    def _inputs_of(self, case: Case) -> dict[str, Array]:
+        """All of them, or none."""
+        sources = self._reader.sources(case, self.path)[0]
+        names = [tensor.name for tensor in self._reader.model.inputs]
+        whole = all(name in sources for name in names)
+        return {name: self._reader.read(name, sources[name]) for name in names} if whole else {}
+
+    def _verify(self, sources: Sources, one: Batch) -> None:
+        for name in (tensor.name for tensor in self._reader.model.inputs):
+            if name not in sources:
+                if not self.suspect.endswith(_UNLESS):
+                    self.suspect += _UNLESS
+            elif not np.array_equal(self._reader.read(name, sources[name]), one.given[name][0]):
+                raise FirstbyteError(
+                    f"{sources[name][0].entries[0].where} is not this run's input, so its layers "
+                    "cannot be compared.\nLeave out --inputs and --random to use the dump's own "
+                    "inputs. Two dumps must be of the same inputs."
+                )

@@ -1,0 +1,21 @@
+"""kind = "command": any command that reads an input file and writes a dump."""
+
+from pathlib import Path
+from typing import Literal
+
+from ...formats.dumps import DumpMap, Place
+from ..adapters.command import Command
+from . import Kind
+
+
+class Settings(Kind, frozen=True, kw_only=True):
+    run: str | list[str]
+    build: str | list[str] | None = None
+    input_format: Literal["bin", "npy", "hex", "h", "txt"] = "bin"
+    input_layout: Literal["hwc", "chw"] = "hwc"
+    map: dict[str, Place] = {}  # noqa: RUF012 (msgspec copies it)
+
+    def target(self, folder: Path) -> Command:
+        target = Command(folder, self.run, self.build, self.input_format, self.input_layout)
+        target.map = DumpMap.of(self.map)
+        return target
