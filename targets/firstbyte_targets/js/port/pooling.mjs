@@ -5,36 +5,20 @@ import { away, clamp } from "./rounding.mjs";
 import { RANGES, broadcast, size } from "./tensor.mjs";
 import { Window } from "./window.mjs";
 
-export function maxPool(layer) {
-  const window = new Window(layer);
-  const { channels, pixels } = window;
-  const [low, high] = layer.clamp;
-
-  return (output, input) =>
-    window.slide((position, count) => {
-      for (let channel = 0; channel < channels; channel++) {
-        let largest = low;
-        for (let i = 0; i < count; i++) largest = Math.max(largest, input[pixels[i] + channel]);
-        output[position * channels + channel] = Math.min(largest, high);
-      }
-    });
-}
+export const maxPool = (layer) =>
+  pool(layer, (input, pixels, count, channel) => {
+    let largest = input[pixels[0] + channel];
+    for (let i = 1; i < count; i++) largest = Math.max(largest, input[pixels[i] + channel]);
+    return largest;
+  });
 
 /** Of the raw codes, so ties move away from code 0 and not from the zero point. */
-export function averagePool(layer) {
-  const window = new Window(layer);
-  const { channels, pixels } = window;
-  const [low, high] = layer.clamp;
-
-  return (output, input) =>
-    window.slide((position, count) => {
-      for (let channel = 0; channel < channels; channel++) {
-        let sum = 0;
-        for (let i = 0; i < count; i++) sum += input[pixels[i] + channel];
-        output[position * channels + channel] = clamp(away(sum / count), low, high);
-      }
-    });
-}
+export const averagePool = (layer) =>
+  pool(layer, (input, pixels, count, channel) => {
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum += input[pixels[i] + channel];
+    return away(sum / count);
+  });
 
 /** The division by the count is folded into the multiplier. */
 export function mean(layer, { fixed }) {
@@ -62,6 +46,20 @@ export function reduceMax(layer) {
     output.fill(RANGES[layer.output.dtype][0]);
     places.forEach((place, i) => (output[place] = Math.max(output[place], input[i])));
   };
+}
+
+function pool(layer, reduce) {
+  const window = new Window(layer);
+  const { channels, pixels } = window;
+  const [low, high] = layer.clamp;
+
+  return (output, input) =>
+    window.slide((position, count) => {
+      for (let channel = 0; channel < channels; channel++) {
+        const code = reduce(input, pixels, count, channel);
+        output[position * channels + channel] = clamp(code, low, high);
+      }
+    });
 }
 
 /** For each input value, the output that it goes into. */

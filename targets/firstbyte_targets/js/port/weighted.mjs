@@ -2,6 +2,7 @@
 
 import { Accumulator } from "./accumulate.mjs";
 import { Requantizer } from "./requantize.mjs";
+import { offsets } from "./tensor.mjs";
 import { Window } from "./window.mjs";
 
 /** Weights are [output channel][kernel row][kernel column][input channel of its group]. */
@@ -35,25 +36,27 @@ export function depthwise(layer, arithmetic) {
   const requantizer = new Requantizer(layer, arithmetic);
   const channels = layer.bias.length;
   const sources = layer.bias.map((_, channel) => (channel * window.channels) / channels);
-  const weights = Int16Array.from(layer.weights, (weight) => weight - layer.weight_zero_point);
+  const { pixels, taps } = window;
+  const byTap = offsets([taps.length, channels], [1, taps.length]);
+  const weights = byTap.map((offset) => layer.weights[offset] - layer.weight_zero_point);
   const zeroPoint = layer.inputs[0].zero_point;
   const sums = new Int32Array(channels);
-  const { pixels, taps } = window;
 
   return (output, input) =>
     window.slide((position, count) => {
-      for (let channel = 0; channel < channels; channel++) {
-        const source = sources[channel];
-        const filter = channel * taps.length;
-        let sum = 0;
-        for (let i = 0; i < count; i++) {
-          const value = input[pixels[i] + source] - zeroPoint;
-          sum = (sum + Math.imul(value, weights[filter + taps[i]])) | 0;
-        }
-        sums[channel] = sum;
+      sums.fill(0);
+      for (let i = 0; i < count; i++) {
+        addTap(sums, input, pixels[i], sources, zeroPoint, weights, taps[i] * channels);
       }
       requantizer.write(output, position * channels, sums, 0, channels);
     });
+}
+
+function addTap(sums, input, pixel, sources, zeroPoint, weights, first) {
+  for (let channel = 0; channel < sums.length; channel++) {
+    const value = input[pixel + sources[channel]] - zeroPoint;
+    sums[channel] += Math.imul(value, weights[first + channel]);
+  }
 }
 
 /** Weights are [output][input]. The input is read flat, as one row or several. */
