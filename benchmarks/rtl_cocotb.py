@@ -11,7 +11,7 @@ import cocotb
 import numpy as np
 from cocotb.triggers import Timer
 
-ID, STATUS, START, LAYER, WALK, BIAS = 0x00, 0x04, 0x08, 0x20, 0x40, 0x80
+ID, STATUS, START, LAYER, WALK, BIAS = 0x00, 0x04, 0x04, 0x20, 0x40, 0x80
 WEIGHTS, SUMS, INPUTS = 0x0400, 0x1000, 0x8000
 LANES = TAPS = 8
 

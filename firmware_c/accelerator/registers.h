@@ -17,7 +17,7 @@
 
 #define FW_REG_ID 0x0000u     /* read: FW_ID */
 #define FW_REG_STATUS 0x0004u /* read: FW_STATUS_DONE or 0 */
-#define FW_REG_START 0x0008u  /* write: anything */
+#define FW_REG_START 0x0004u  /* write: anything */
 
 /* A layer's settings. All but the last are int32 values that fit in an int8. */
 #define FW_REG_INPUT_ZERO_POINT 0x0020u

@@ -22,7 +22,7 @@ module accelerator
   localparam logic [31:0] Id = 32'h4642_0002;
 
   localparam logic [15:0] RegStatus          = 16'h0004;
-  localparam logic [15:0] RegStart           = 16'h0008;
+  localparam logic [15:0] RegStart           = 16'h0004;
   localparam logic [15:0] RegInputZeroPoint  = 16'h0020;
   localparam logic [15:0] RegWeightZeroPoint = 16'h0024;
   localparam logic [15:0] RegOutputZeroPoint = 16'h0028;
@@ -193,7 +193,6 @@ module accelerator
       .valid_i        (lane_tag[lane+1].valid),
       .position_i     (lane_tag[lane+1].position),
       .sum_i          (total),
-      .read_i         (at_codes),
       .read_position_i(address[9:3]),
       .code_o         (codes[8*lane+:8])
     );

@@ -18,7 +18,6 @@ module requantizer
   input  position_t    position_i,
   input  accumulator_t sum_i,
 
-  input  logic         read_i,
   input  position_t    read_position_i,
   output code_t        code_o
 );
@@ -37,8 +36,8 @@ module requantizer
   // Shift right. Ties go away from zero after a rounded product, and up after an unrounded one.
   function automatic wide_t round_shift(wide_t value);
     logic [4:0] bits = shift_i < 0 ? 5'(-shift_i) : '0;
-    logic [31:0] discarded = 32'({value[31:0], 32'b0} >> bits);
-    logic sign = value[63], round = discarded[31], sticky = |discarded[30:0];
+    logic [30:0] discarded = 31'({value[30:0], 31'b0} >> bits);
+    logic sign = value[63], round = discarded[30], sticky = |discarded[29:0];
     logic up = rounding_i == RoundTwice ? !sign || sticky : rounding_i == RoundOnce;
 
     return (value >>> bits) + wide_t'(round && up);
@@ -66,7 +65,7 @@ module requantizer
   );
 
   always_ff @(posedge clk_i) begin
-    if (read_i) code_q <= memory[read_position_i];
+    code_q <= memory[read_position_i];
     if (step_i) begin
       if (valid) memory[position] <= clamp(shifted_q + wide_t'(zero_point_i));
       shifted_q <= round_shift(scaled_q);
