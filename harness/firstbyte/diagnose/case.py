@@ -3,10 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
+import numpy as np
 from msgspec.structs import replace
 
-from ..model import Array, Layer, Model
+from ..compare.record import run
+from ..model import CLASS, Array, Layer, Model
 from ..model.layers import AnyLayer
+from ..reference import first_maximum
+from ..target import Target
 
 
 class Case(NamedTuple):
@@ -15,6 +19,19 @@ class Case(NamedTuple):
     model: Model
     inputs: dict[str, Array]
     """Codes by input name, batch first."""
+
+    @property
+    def size(self) -> int:
+        """The number of inputs."""
+        return len(next(iter(self.inputs.values())))
+
+    def rows(self, numbers: Array) -> "Case":
+        return Case(self.model, {name: codes[numbers] for name, codes in self.inputs.items()})
+
+    def reference(self, arithmetic: str) -> dict[str, Array]:
+        """The codes of every input and layer, and the class."""
+        codes = self.inputs | run(self.model, self.inputs, arithmetic=arithmetic)
+        return codes | {CLASS: first_maximum(codes[self.model.outputs[0]]).astype(np.int32)}
 
     def __repr__(self) -> str:
         layers = "; ".join(
@@ -58,3 +75,8 @@ def side_by_side(cases: Sequence[Case]) -> Case:
         for name, batch in case.inputs.items()
     }
     return assemble(cases[0].model.name, layers, codes, cases[0].model.arithmetic)
+
+
+def runs_any_model(target: Target) -> bool:
+    """A list of layers to show ties a target to the model that has them."""
+    return not target.fixed_model and target.layers is None

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 
+from firstbyte.formats.tflite import flatbuffer
 from firstbyte.model import Array, Model
 
 from .runtime import Interpreter, Runtime
@@ -16,7 +17,7 @@ class Litert(Runtime):
     resolver = "BUILTIN_REF"
 
     def open(self, file: bytes, model: Model) -> Interpreter:
-        return _Interpreter(file, self.resolver)
+        return _Interpreter(flatbuffer.repaired(file), self.resolver)
 
 
 class LitertOptimized(Litert):

@@ -21,10 +21,9 @@ class Micro(Runtime):
         if layer.op == "quantize":
             return layer.inputs[0].dtype == layer.output.dtype == "uint8"
         if isinstance(layer, Activation) and layer.function == "relu":
-            # It has only RELU, and a RELU6 that ignores the output's scale and zero point.
-            plain = layer.clamp == relu_clamp("RELU", layer.output)
+            # Its RELU6 ignores the output's scale and zero point, and it has no other kind.
             kept = layer.inputs[0].quantization == layer.output.quantization
-            if not (plain or (kept and layer.clamp == relu_clamp("RELU6", layer.output))):
+            if not kept and layer.clamp != relu_clamp("RELU", layer.output):
                 return True
         return super().declines(layer)
 

@@ -1,55 +1,110 @@
 """Fuzzing: generated networks through the targets, until one fails or time is up."""
 
+import math
+import re
+import sys
 import time
-from collections import Counter
-from itertools import count
+from collections.abc import Callable, Collection
+from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-from msgspec.structs import replace
-
-from ...compare.check import compare
-from ...compare.entrants import DEFAULT_TARGETS, Targets, resolve_all
-from ...compare.plan import make_plan
+from ...compare.check import Interrupted
+from ...compare.entrants import DEFAULT_TARGETS, Targets, resolve_all, split_names
 from ...compare.result import Result
-from ...formats.models import save
+from ...errors import FirstbyteError
+from ...formats.models import ModelSource
 from ...target.pool import Pool
-from ..case import Case, side_by_side
-from ..generate.scope import shared_scope
+from ..shrink import REPORTS, Reports
+from .totals import Totals
+
+if TYPE_CHECKING:
+    from hypothesis.database import ExampleDatabase
+
+SECONDS = 10.0
 
 
 def fuzz(
     targets: Targets = DEFAULT_TARGETS,
     *,
-    seconds: float = 10,
+    seconds: float | None = None,
+    networks: int | None = None,
     seed: int = 0,
     arithmetic: str | None = None,
-    operators: list[str] | None = None,
+    operators: str | Collection[str] | None = None,
+    overflow: bool = True,
+    model: ModelSource | None = None,
+    timeout: float | None = None,
+    reports: Reports = REPORTS,
+    database: "ExampleDatabase | None" = None,
+    progress: Callable[[int, int, str], object] | None = None,
 ) -> Result:
-    from ..generate.networks import cases_within
-    from .source import Source
+    """Compare targets on generated networks. The first failure is shrunk and saved.
 
+    The options are those of `firstbyte fuzz`. What `database` holds of earlier failures is tried
+    first. `progress` gets how much is done, of how much, and the unit.
+    """
+    from .campaign import Campaign  # these import Hypothesis, which a check has no need of
+    from .track import absentees, tracks
+
+    if seconds is None and networks is None:
+        seconds = SECONDS
+    if not all(limit is None or 0 < limit < math.inf for limit in (seconds, networks)):
+        raise FirstbyteError("The number of seconds or networks must be above 0.")
+    if seed < 0:
+        raise FirstbyteError(f"The seed must be 0 or more, not {seed}.")
     named = resolve_all(targets)
-    names = shared_scope(named, arithmetic, operators).arithmetics
-    sources = [Source(cases_within(shared_scope(named, n, operators), 4, 2)) for n in names]
-    tried: Counter[str] = Counter()
+    operators = split_names(operators) if isinstance(operators, str) else operators
+    chosen = list(tracks(named, model, arithmetic, operators, overflow))
+    absent = absentees(named, chosen)
+    if not chosen:
+        raise FirstbyteError(f"There is nothing to fuzz. {'; '.join(absent)}.")
+    totals = Totals([*absent, *(line for track in chosen for line in track.left_out)])
+
+    memory = _Memory(database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}")
     with Pool() as pool:
+        campaigns = [Campaign(track, pool, totals, timeout, Path(reports)) for track in chosen]
+        started = None
+        try:
+            for turn in chain(memory.turns(), ((seed, number) for number in count())):
+                for campaign in campaigns:
+                    left = max((networks or sys.maxsize) - totals.networks, 1)
+                    if (failure := campaign.turn(*turn, left)) is not None:
+                        memory.keep(turn)
+                        return failure
+                memory.forget(turn)
+                started = started or time.monotonic()  # the first turn builds the targets
+                elapsed = time.monotonic() - started
+                if totals.networks >= (networks or math.inf):
+                    break
+                if totals.networks and elapsed >= (seconds or math.inf):
+                    break
+                if progress and seconds:
+                    progress(int(elapsed), math.ceil(seconds), "seconds")
+                elif progress and networks:
+                    progress(totals.networks, networks, "networks")
+        except KeyboardInterrupt:
+            if not totals.networks:
+                raise KeyboardInterrupt from None
+            raise Interrupted(totals.result(complete=False)) from None
+    return totals.result(complete=not absent)
 
-        def run(case: Case) -> Result:
-            return compare(make_plan(*case, named, seed=seed), pool).result
 
-        for turn in count():
-            source = sources[turn % len(sources)]
-            parts = [case for n in range(16) if (case := source.draw(f"{seed}.{turn}.{n}"))]
-            result = run(whole := side_by_side(parts))
-            tried.update(layer.op for layer in whole.model.layers)
-            if turn == 0:
-                deadline = time.monotonic() + seconds
-            if not result:
-                case = next((part for part in parts if not run(part)), whole)
-                save(case.model, Path("reports/fuzz.npz"))
-                np.savez("reports/fuzz-inputs.npz", allow_pickle=False, **case.inputs)
-                return replace(run(case), inputs_from=f"reports/fuzz.npz, fuzz-inputs.npz: {case}")
-            if time.monotonic() > deadline:
-                break
-    return replace(result, inputs_from=f"{tried.total():,} generated layers: {dict(tried)}")
+class _Memory:
+    """The turns that failed, each a seed and a number, in a Hypothesis database."""
+
+    def __init__(self, database: "ExampleDatabase | None", key: str) -> None:
+        self._database, self._key = database, f"firstbyte {key}".encode()
+
+    def turns(self) -> list[tuple[int, int]]:
+        saved = sorted(self._database.fetch(self._key)) if self._database else []
+        found = (re.fullmatch(rb"\((\d+), (\d+)\)", value) for value in saved)
+        return [(int(match[1]), int(match[2])) for match in found if match]
+
+    def keep(self, turn: tuple[int, int]) -> None:
+        if self._database:
+            self._database.save(self._key, str(turn).encode())
+
+    def forget(self, turn: tuple[int, int]) -> None:
+        if self._database:
+            self._database.delete(self._key, str(turn).encode())

@@ -25,7 +25,7 @@ class Scope:
             return False
         for each in self.targets:
             with about(each.label), users_code():
-                if getattr(each.target, "avoids", each.target.declines)(layer):
+                if each.target.avoids(layer):
                     return False
         # Where a rule is only a guess at what a runtime does, a difference would prove nothing.
         guessed = any(each.target.own_arithmetic for each in self.targets)

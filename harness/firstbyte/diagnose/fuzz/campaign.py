@@ -1,0 +1,101 @@
+"""One turn of fuzzing, and what follows if it finds something."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...compare.check import Comparison
+from ...compare.plan import Plan, make_plan
+from ...compare.result import UNDECLARED, Result
+from ...errors import FirstbyteError
+from ...target.pool import Pool
+from ..case import Case, side_by_side
+from ..second_opinion import compare_and_reconsider
+from ..shrink import shrink, with_shrunk
+from ..shrink.finding import Finding, findings
+from ..shrink.keep import keep
+from .source import Source
+from .totals import Totals
+from .track import Track
+
+MOST_REFUSALS = 64
+"""In a row, before a track is taken to have no network that its targets accept."""
+
+
+@dataclass
+class Campaign:
+    track: Track
+    pool: Pool
+    totals: Totals
+    timeout: float | None
+    reports: Path
+    _refusals: int = field(default=0, init=False)
+
+    def turn(self, seed: int, number: int, most: int) -> Result | None:
+        """Run at most so many networks. Returns the result if something is wrong."""
+        source = self.track.sources[number % len(self.track.sources)]
+        seeds = (f"{seed}.{number}.{part}" for part in range(min(most, self.track.parts)))
+        return self._run(
+            source, {each: case for each in seeds if (case := source.draw(each))}, seed
+        )
+
+    def _run(self, source: Source, parts: Mapping[str, Case], seed: int) -> Result | None:
+        cases = list(parts.values())
+        try:
+            if not cases:
+                raise FirstbyteError("the targets decline every layer that is generated.")
+            plan = self._plan(side_by_side(cases) if len(cases) > 1 else cases[0], seed)
+        except FirstbyteError as refusal:
+            if len(cases) > 1:  # a target may take them one at a time
+                results = (self._run(source, {each: parts[each]}, seed) for each in parts)
+                return next((result for result in results if result is not None), None)
+            self._refusals += 1
+            if self._refusals >= MOST_REFUSALS:
+                raise FirstbyteError(f"No generated network can be run: {refusal}") from None
+            self.totals.left_out["networks that a target does not accept"] = None
+            return None
+
+        self._refusals = 0
+        comparison = compare_and_reconsider(plan, self.pool, None)
+        self.totals.add(comparison, len(cases))
+        if not _is_wrong(comparison.result):
+            return None
+
+        def head_start(finding: Finding, fails: Callable[[Case], bool]) -> None:
+            part = re.match(r"n(\d+)_", finding.layer) if len(parts) > 1 else None
+            source.shrink([*parts][int(part[1]) if part else -1], fails)
+
+        return replace(self._follow_up(comparison, head_start), fuzzing=self.totals.fuzzing)
+
+    def _follow_up(
+        self, comparison: Comparison, head_start: Callable[[Finding, Callable[[Case], bool]], None]
+    ) -> Result:
+        result, found = comparison.result, findings(comparison)
+        for finding in found:
+            smallest = shrink(finding, self.pool, partial(head_start, finding))
+            if len(found) == 1:
+                # The user will have the small case, not the generated one, so report on that.
+                plan = self._plan(smallest.case, result.seed)
+                again = compare_and_reconsider(plan, self.pool, None).result
+                result = (
+                    again
+                    if (again.verdict, again.suspects) == (result.verdict, result.suspects)
+                    else result
+                )
+            result = with_shrunk(result, finding.culprit.label, keep(smallest, self.reports))
+        return replace(result, inputs_from=f"generated, seed {result.seed}")
+
+    def _plan(self, case: Case, seed: int) -> Plan:
+        track = self.track
+        return make_plan(*case, track.targets, seed=seed, timeout=self.timeout, **track.options)
+
+
+def _is_wrong(result: Result) -> bool:
+    """A target may decline all of a network once it sees it. That only leaves it out."""
+    if result.verdict == "incomplete":
+        return any(gap.reason in UNDECLARED for pair in result.pairs for gap in pair.not_compared)
+    return not result

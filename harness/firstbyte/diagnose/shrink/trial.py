@@ -1,0 +1,89 @@
+"""Running candidates, to see whether they fail in the same way."""
+
+import time
+from collections.abc import Callable
+
+from ...compare.check import compare
+from ...compare.entrants import rungs_below
+from ...compare.plan import make_plan
+from ...errors import FirstbyteError
+from ...target.pool import Pool
+from ..case import Case
+from .finding import Finding, between
+
+HANG_SHARE = 0.1
+"""Of the check's time limit, for a candidate. Waiting out a whole one would use up the budget."""
+
+
+class _OutOfBudget(BaseException):
+    """It is no Exception, so that Hypothesis does not take it for a failing test."""
+
+
+class Trial:
+    """It holds the last case that failed as the original did. With no pool, runs share nothing."""
+
+    def __init__(self, original: Finding, pool: Pool | None) -> None:
+        self.original = self.finding = original
+        self.case: Case | None = None
+        self._pool, self._deadline, self._attempts = pool, 0.0, 0
+
+        # A lower rung that is faulty too comes along, lest its fault be taken for the culprit's.
+        plan, result = original.comparison.plan, original.comparison.result
+        below = rungs_below(original.culprit, plan.entrants)
+        faulty = [e for e in plan.entrants if e.target in below and e.label in result.suspects]
+        self._entrants = [original.witness, *faulty, original.culprit]
+        self._layers = {layer.name: layer for layer in plan.model.layers}
+
+    def within(self, seconds: float, attempts: int, search: Callable[[], None]) -> bool:
+        """Run a search that makes attempts. Returns whether it ended by itself."""
+        self._deadline, self._attempts = time.monotonic() + seconds, attempts
+        try:
+            search()
+        except _OutOfBudget:
+            return False
+        return True
+
+    def attempt(self, case: Case) -> bool:
+        self._attempts -= 1
+        if self._attempts < 0 or time.monotonic() > self._deadline:
+            raise _OutOfBudget
+        if self._newly_undefined(case) or not (finding := self.run(case, self._pool)):
+            return False
+        self.case, self.finding = case, finding
+        return True
+
+    def run(self, case: Case, pool: Pool | None) -> Finding | None:
+        original, first = self.original, self.original.comparison.plan
+        try:
+            plan = make_plan(
+                *case,
+                [entrant.named for entrant in self._entrants],
+                seed=first.seed,
+                layers=first.layers if case.model is first.model else None,
+                arithmetic=original.witness.arithmetic,
+                timeout=first.timeout or first.time_limit * HANG_SHARE,
+            )
+            with Pool() as fresh:
+                comparison = compare(plan, pool or fresh)
+        except FirstbyteError:  # a target does not take this model
+            return None
+        witness, *_, culprit = plan.entrants
+        if (culprit.label in comparison.result.suspects) != bool(
+            original.comparison.result.suspects
+        ):
+            return None
+        for finding in between(comparison, witness, culprit):
+            if (finding.kind, finding.symptom) == (original.kind, original.symptom):
+                return finding
+        return None
+
+    def _newly_undefined(self, case: Case) -> bool:
+        """Whether shrinking has made a layer on which a difference would prove nothing."""
+        return any(
+            layer is not before
+            and entrant.target.avoids(layer)
+            and not (before and entrant.target.avoids(before))
+            for layer in case.model.layers
+            for before in [self._layers.get(layer.name)]
+            for entrant in self._entrants
+        )
