@@ -160,7 +160,7 @@ def test_chunks_and_jobs_change_nothing(monkeypatch, options):
 def test_progress_sees_a_divergence_before_the_end():
     seen = []
     check(edited("x", flip((0, "conv", 0))), progress=seen.append)
-    assert [(each.inputs_run, each.suspects) for each in seen] == [(64, ["x"]), (70, ["x"])]
+    assert [(each.inputs_run, each.suspects) for each in seen] == [(35, ["x"]), (70, ["x"])]
 
 
 def test_an_interrupted_check_is_no_pass():
@@ -169,7 +169,7 @@ def test_an_interrupted_check_is_no_pass():
 
     with pytest.raises(firstbyte.Interrupted) as caught:
         check(edited("x"), progress=interrupt)
-    assert (caught.value.result.verdict, caught.value.result.inputs_run) == ("incomplete", 64)
+    assert (caught.value.result.verdict, caught.value.result.inputs_run) == ("incomplete", 35)
 
 
 def test_a_lone_target_is_compared_with_the_reference():

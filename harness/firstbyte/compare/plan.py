@@ -1,8 +1,9 @@
 """The settings of a run, checked before anything starts."""
 
 import operator
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Plan:
     """Those to compare, if not all."""
     fail_fast: bool = False
     labels: Array | None = None
+    cluster: str | None = None
+    """A Dask scheduler's address."""
+    shard: tuple[int, int] | None = None
+    """Which part of the inputs these are, from 1, and of how many."""
     first_against_rest: bool = False
     """Whether to leave out the pairs that the first entrant is not in."""
 
@@ -53,8 +58,10 @@ class Plan:
         if self.jobs < 1:
             raise FirstbyteError(f"The number of jobs must be 1 or more, not {self.jobs}.")
         for entrant in self.entrants:
-            if self.jobs > 1 and entrant.target.exclusive:
-                raise FirstbyteError(f"Only one copy of {entrant.label} can run. Leave out --jobs.")
+            if (self.jobs > 1 or self.cluster) and entrant.target.exclusive:
+                raise FirstbyteError(
+                    f"Only one copy of {entrant.label} can run. Use one job, here."
+                )
         if self.layers is not None and not self.layers:
             raise FirstbyteError(
                 "The choice of layers names no layer, so there is nothing to compare."
@@ -106,6 +113,8 @@ def make_plan(
     fail_fast: bool = False,
     jobs: int = 1,
     timeout: float | None = None,
+    cluster: str | None = None,
+    shard: str | None = None,
 ) -> Plan:
     model = load(source, seed=seed)
     layers = split_names(layers) if isinstance(layers, str) else layers
@@ -113,7 +122,7 @@ def make_plan(
     entrants = enter_all(targets, model, arithmetic)
     chosen = choose_inputs(model, inputs, random, seed, entrants, layers)
     classes = next(layer.output.size for layer in model.layers if layer.name == model.outputs[0])
-    return Plan(
+    plan = Plan(
         model,
         chosen,
         entrants,
@@ -127,6 +136,22 @@ def make_plan(
         layers=layers,
         labels=None if labels is None else read_labels(labels, chosen, classes),
         fail_fast=fail_fast,
+        cluster=cluster,
+    )
+    return plan if shard is None else _shard(plan, shard)
+
+
+def _shard(plan: Plan, text: str) -> Plan:
+    match = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text.strip())
+    if not match or not 1 <= (part := int(match[1])) <= (parts := int(match[2])):
+        raise FirstbyteError(f"A shard is I/N, with I from 1 to N, not {text!r}.")
+    count = plan.inputs.count
+    if parts > count:
+        raise FirstbyteError(f"{count:,} inputs cannot be split into {parts:,} shards.")
+    rows = range((part - 1) * count // parts, part * count // parts)
+    labels = None if plan.labels is None else plan.labels[rows.start : rows.stop]
+    return replace(
+        plan, inputs=plan.inputs.subset(rows), labels=labels, shard=(part, parts), inputs_named=True
     )
 
 

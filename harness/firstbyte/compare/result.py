@@ -173,6 +173,8 @@ class Result(Struct, frozen=True, kw_only=True):
     seed: int
     isolate: bool
     inputs_from: str
+    shard: tuple[int, int] | None
+    """Which part of those inputs were taken, from 1, and of how many."""
     inputs: int
     inputs_run: int
     targets: list[TargetReport]

@@ -78,6 +78,7 @@ class Tally:
             seed=int(plan.seed),
             isolate=bool(plan.isolate),
             inputs_from=plan.inputs.origin,
+            shard=plan.shard,
             inputs=plan.inputs.count,
             inputs_run=self._inputs_run,
             targets=targets,

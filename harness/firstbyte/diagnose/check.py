@@ -26,6 +26,8 @@ def check(
     fail_fast: bool = False,
     jobs: int = 1,
     timeout: float | None = None,
+    cluster: str | None = None,
+    shard: str | None = None,
     progress: OnProgress | None = None,
 ) -> Result:
     """Compare every pair of targets, layer by layer and byte by byte.
@@ -46,6 +48,8 @@ def check(
         fail_fast=fail_fast,
         jobs=jobs,
         timeout=timeout,
+        cluster=cluster,
+        shard=shard,
     )
     with Pool() as pool:
         return compare_and_reconsider(plan, pool, progress).result

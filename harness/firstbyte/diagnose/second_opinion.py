@@ -42,7 +42,8 @@ def _ask(entrant: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None
 
     def agrees(variant: Target) -> bool:
         judge, rerun = plan.judges[entrant.arithmetic], replace(entrant, target=variant)
-        inputs = plan.inputs.subset([number])
+        # What the input before left behind may be part of the fault.
+        inputs = plan.inputs.subset(range(max(number - 1, 0), number + 1))
         return bool(
             compare(replace(plan, inputs=inputs, labels=None, entrants=[judge, rerun]), pool).result
         )

@@ -41,8 +41,9 @@ def to_text(result: Result, pair: Pair | None = None) -> str:
         *(("damaged", target.damage.splitlines()) for target in targets if target.damage),
     ]
     if pair is None:
+        shard = "; shard {}/{}".format(*result.shard) if result.shard else ""
         sections += [("accuracy", _accuracies(targets)), ("accelerator", _hardware(targets))]
-        sections += [("model", result.notes), ("inputs", [result.inputs_from])]
+        sections += [("model", result.notes), ("inputs", [result.inputs_from + shard])]
     sections += _fuzzing(result.fuzzing) if result.fuzzing else []
     sections.append(("ran on", _architectures(targets)))
     return "\n".join([_headline(result, targets, pairs), "", *titled(sections)])

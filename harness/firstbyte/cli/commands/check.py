@@ -26,11 +26,13 @@ def add_options(parser: ArgumentParser) -> None:
     )
     options.add_labels(parser)
     options.add_jobs(parser)
+    parser.add_argument("--cluster", metavar="ADDRESS", help="run on a Dask scheduler's workers")
+    parser.add_argument("--shard", metavar="I/N", help="run part I of N of the inputs; see merge")
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
-    names = "targets", "layers", "isolate", "fail_fast", "jobs", "labels"
+    names = "targets", "layers", "isolate", "fail_fast", "jobs", "labels", "cluster", "shard"
     chosen = {name: getattr(arguments, name) for name in names} | options.run_options(arguments)
     return outcome.report(
         arguments, lambda progress: check(arguments.model, progress=progress, **chosen)

@@ -27,6 +27,8 @@ class Inputs:
         """Some of them, under the same names."""
 
         def read(start: int, stop: int) -> dict[str, Array]:
+            if isinstance(numbers, range) and numbers.step == 1:
+                return self.read(numbers[start], numbers[stop - 1] + 1)
             each = [self.read(number, number + 1) for number in numbers[start:stop]]
             return {name: np.concatenate([one[name] for one in each]) for name in each[0]}
 
