@@ -1,7 +1,6 @@
 /* The host's driver for the SPI network engine: every command, over one transfer function.
  *
  * It needs no heap, no buffers and no C library. Leave RAM and registers alone while a run is busy.
- * The harness reads these declarations too, so keep macros out of them.
  */
 #ifndef FW_SPI_ENGINE_H
 #define FW_SPI_ENGINE_H

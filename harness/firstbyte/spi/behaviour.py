@@ -102,8 +102,10 @@ class State:
         require(not (self.portable and self.err), "a dense run after a fault, with no RESET")
         if op is Op.START:
             run.layer()
-        else:
+        elif layers:
             run.dense(layers)
+        else:
+            return replace(self, done=True)
         return replace(self, run=run)
 
     @property
