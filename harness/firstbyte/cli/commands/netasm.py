@@ -82,7 +82,9 @@ def _put(arguments: Namespace, text: str, data: bytes) -> None:
     if not (path := arguments.out):
         print(text, flush=True)
         return
-    if path.resolve() in {given.resolve() for given in (arguments.file, arguments.weights) if given}:
+    if path.resolve() in {
+        given.resolve() for given in (arguments.file, arguments.weights) if given
+    }:
         raise FirstbyteError(f"{path} is an input, and --out would overwrite it.")
     with staged(path) as draft, about(path):
         draft.write_bytes(data)

@@ -45,7 +45,9 @@ class _Image:
 
     def setup(self, kind: int, **registers: int) -> list[bytes]:
         unkept = self._draw(_BYTES) << 16
-        registers = {k: v if k.endswith(("base", "addr")) else v | unkept for k, v in registers.items()}
+        registers = {
+            k: v if k.endswith(("base", "addr")) else v | unkept for k, v in registers.items()
+        }
         load = protocol.write_ram(self._origin, self._data)
         return [load, Op.SET_NET_TYPE.frame(kind), *set_bases(**registers)]
 

@@ -72,7 +72,9 @@ def disassemble(frames: Iterable[bytes], build: Build) -> str:
 def _dense(engine: _Engine) -> Iterator[str]:
     table = engine.table(DENSE_DESCRIPTOR, engine.layers)
     weights_base, *_, width, _ = table[0]
-    yield engine.options(buf_b_base=engine.registers[Selector.BUF_B_BASE], weights_base=weights_base)
+    yield engine.options(
+        buf_b_base=engine.registers[Selector.BUF_B_BASE], weights_base=weights_base
+    )
     yield from ("NET dense", f"INPUTS {width}")
     for *_, activation, inputs, neurons in table:
         remark = f"  ; reads {inputs} inputs, which netasm cannot say" * (inputs != width)

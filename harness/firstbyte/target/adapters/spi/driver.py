@@ -12,7 +12,8 @@ import firstbyte_firmware
 from ....errors import TargetFailure
 from ....model import Array
 from ....spi.protocol import Selector
-from ..c_build import shared_library
+from ...cache import cached
+from ...tools import CC
 
 SOURCE = Path(firstbyte_firmware.__file__).parent / "spi" / "engine.c"
 
@@ -25,7 +26,10 @@ _FAILURES = {
 
 
 def compile_driver() -> Path:
-    return shared_library("spi-driver", [SOURCE], [])
+    def build(folder: Path) -> None:
+        CC("-std=c99", "-O2", "-fPIC", "-shared", SOURCE, "-o", folder / "lib.so")
+
+    return cached("spi-driver", lambda: [CC.version, CC("-E", "-P", SOURCE)], build) / "lib.so"
 
 
 class Driver:

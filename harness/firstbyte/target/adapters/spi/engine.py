@@ -69,7 +69,9 @@ class SpiEngine(Target):
 
     def reconsider(self, agrees: Callable[[Target], bool]) -> Opinion | None:
         if (slower := self.wiring.slowed()) and agrees(self._rewired(slower)):
-            return Opinion("spi-timing", "it is right when every count in `timing` is 4 times as long")
+            return Opinion(
+                "spi-timing", "it is right when every count in `timing` is 4 times as long"
+            )
         return None
 
     def tools(self) -> Sequence[str]:

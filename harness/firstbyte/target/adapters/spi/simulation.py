@@ -11,8 +11,8 @@ from msgspec import Meta, Struct, structs
 
 from ....errors import FirstbyteError, TargetFailure
 from ....spi.protocol import Op, hex_bytes
+from ...cache import cached
 from ...tools import CXX, VERILATOR
-from ..c_build import shared_library
 from ..verilator import WAVEFORM, Design
 from .link import Link, Wiring
 
@@ -88,7 +88,11 @@ class Simulation(Wiring):
             traced=self.waveform is not None,
         )
         objects = wrapped.build(here / "master.cpp")
-        self.library = shared_library("spi", [], [], link=objects, linker=CXX)
+
+        def link(folder: Path) -> None:
+            CXX("-shared", *objects, "-o", folder / "lib.so")
+
+        self.library = cached("spi-master", lambda: objects, link, quiet=True) / "lib.so"
 
     def with_parameters(self, parameters: Mapping[str, int]) -> "Simulation":
         """Of those, the design takes the ones that it is given already."""
