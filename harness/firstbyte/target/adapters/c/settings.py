@@ -97,8 +97,9 @@ class Configured(CTarget):
         return self.settings.recipe(self.folder)
 
     def in_process(self, recipe: Recipe) -> bool:
-        """A library that was built elsewhere may not suit a shared one."""
-        return super().in_process(recipe) and not (self.settings.library or self.settings.link)
+        """What was built elsewhere, or by another compiler, may not suit a shared library."""
+        foreign = self.settings.library or self.settings.link or self.settings.cross
+        return super().in_process(recipe) and not foreign
 
 
 def _run_build(command: str, recipe: Recipe) -> None:

@@ -12,14 +12,21 @@ CXX_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
 SUFFIXES = (".c", ".s", ".S", *CXX_SUFFIXES)
 
 
-def find_sources(folder: Path, patterns: Sequence[str], exclude: Sequence[str]) -> list[Path]:
+def find_sources(
+    folder: Path,
+    patterns: Sequence[str],
+    exclude: Sequence[str],
+    suffixes: tuple[str, ...] = SUFFIXES,
+) -> list[Path]:
     """A pattern is a file, a folder or a glob. An exclusion may match at any depth."""
     shunned = [f"*/{os.path.normpath(each).removeprefix('**/').strip('/')}/*" for each in exclude]
     found: dict[Path, None] = {}
     for pattern in patterns:
-        names = sorted(name for name in _matches(folder, pattern) if name.endswith(SUFFIXES))
+        names = sorted(name for name in _matches(folder, pattern) if name.endswith(suffixes))
         if not names:
-            raise FirstbyteError(f"sources: {pattern!r} matches no C or C++ file in {folder}.")
+            raise FirstbyteError(
+                f"{pattern!r} matches no source file ({' '.join(suffixes)}) in {folder}."
+            )
         for name in map(os.path.normpath, names):
             if not any(fnmatchcase(f"/{name}/", each) for each in shunned):
                 found[(folder / name).resolve()] = None
