@@ -7,9 +7,10 @@ function dense(values, { weights, bias }) {
 }
 
 const rescale = (sum) => (sum * 46603) >> 25;
+const relu = (value) => Math.min(Math.max(value, 0), 127);
 
 export function classify(samples, tap) {
-  const hidden = dense(samples, saved.hidden).map((sum) => Math.min(Math.max(rescale(sum), 0), 127));
+  const hidden = dense(samples, saved.hidden).map(rescale).map(relu);
   tap?.("hidden", hidden);
   const scores = dense(hidden, saved.scores);
   tap?.("scores", scores);

@@ -14,7 +14,7 @@ const MAX_TERMS = 512;
 const BLOCK_PAIRS = 4;
 const BLOCK_CHANNELS = 2 * BLOCK_PAIRS;
 
-/** Computes `Σ (x − zero point)·(w − zero point)` for each output channel, wrapping at 32 bits. */
+/** Computes `Σ (x − z_x)·(w − z_w)` for each output channel, wrapping at 32 bits. */
 export class Accumulator {
   /** For `channels` of a layer's output channels, from `first` on. */
   constructor({ inputs: [input], weights, weight_zero_point, bias }, first, channels) {
