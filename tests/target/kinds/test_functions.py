@@ -33,7 +33,7 @@ def check(tmp_path):
     folder.mkdir()
     (folder / "beside.txt").touch()
 
-    def check(name, source, settings="", **options):
+    def check(name, source, settings="", model=MODEL):
         suffix = Path(name).suffix
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(PRELUDES[suffix] + source)
@@ -41,7 +41,7 @@ def check(tmp_path):
         (folder / "firstbyte.toml").write_text(
             f'[targets.mine]\nkind = "{kind}"\nmodule = "{name}"\n{settings}'
         )
-        return firstbyte.check(MODEL, targets=registry.find("mine", folder), random=3, **options)
+        return firstbyte.check(model, targets=registry.find("mine", folder), random=3)
 
     check.folder = folder
     return check
@@ -121,6 +121,14 @@ def test_a_module_in_a_package_can_import_its_neighbours(check):
     source = "from . import NAMES\nrun = lambda x: dict(zip(NAMES, [twice(x), top(x)]))"
     assert check("net/a.py", source)
     assert not list(check.folder.rglob("__pycache__"))
+
+
+def test_a_number_is_the_output_only_of_a_built_in_model_with_one_value(check):
+    model = firstbyte.Builder().input((1,)).add("twice", "input", "input").build()
+    result = check("a.py", "run = lambda x: twice(x)[0]", model=model)
+    assert result
+    assert unseen(result) == ["class"]
+    assert unseen(firstbyte.check(model, targets="js", random=1)) == []
 
 
 def test_an_undeclared_subset_is_no_pass(check):

@@ -22,7 +22,10 @@ class Recorder:
     def __init__(self, target: FunctionTarget, model: Model) -> None:
         taps = Taps(model)
         self._find = cache(lambda name: taps.get(f"{name}.{target.layout}") or taps.find(name))
-        self._output: Tap = self._find(model.outputs[0])
+        self._output = model.outputs[0]
+        # A port of a model with one output value returns that, since it has no class to pick.
+        regresses = target.fixed_model and math.prod(self._find(self._output).shape) == 1
+        self._number = self._output if regresses else CLASS
         self._inputs = {tensor.name for tensor in model.inputs}
         self._module = target.module
         self._seen: set[str] = set()
@@ -51,9 +54,8 @@ class Recorder:
             for name, values in result.items():
                 self.tap(name, values)
         elif result is not None:
-            # A model with one output value has no classes to speak of.
             one = np.isscalar(result) or getattr(result, "shape", None) == ()
-            name = CLASS if one and math.prod(self._output.shape) > 1 else self._output.name
+            name = self._number if one else self._output
             if name not in self._seen:
                 self.tap(name, result)
 
