@@ -47,5 +47,7 @@ def run(arguments: Namespace) -> int:
     else:
         stubs = [str(path) for path in outcomes if path.name != config.NAME] or [config.NAME]
         print(f"\nFollow the comments in {', '.join(stubs)}. Then run pytest, or:")
-        print(f"    firstbyte check {shlex.quote(model)} --targets ref,{name}")
+        # A starter may bring a model of its own.
+        *_, suite = config.read_suites(Path(config.NAME)).values()
+        print(f"    firstbyte check {shlex.quote(suite.model)} --targets ref,{name}")
     return 0
