@@ -41,12 +41,12 @@ static inline const char *fb_decimal(uint32_t value, char digits[11]) {
 void fb_tap(const char *name, const void *data, size_t size);
 void fb_fill(void *buffer, size_t size);
 #define FB_FILL(buffer, size) fb_fill((void *)(buffer), size)
-#define FB_CASE(number) ((void)sizeof(number))
+#define FB_CASE(number) ((void)(number))
 
 #elif defined(FB_PUTCHAR)
 
 __attribute__((weak)) uint32_t fb_case; /* weak, so that all files share one */
-#define FB_FILL(buffer, size) ((void)sizeof(buffer), (void)sizeof(size))
+#define FB_FILL(buffer, size) ((void)(buffer), (void)(size))
 #define FB_CASE(number) ((void)(fb_case = (uint32_t)(number)))
 
 /* Each of these sends text, and returns the line's CRC-32 so far. */
@@ -97,13 +97,13 @@ static inline void fb_class(int32_t index) { fb_tap("class", &index, sizeof inde
 #define FB_TAP_TENSOR(index, data, size) fb_tap_tensor(index, (const void *)(data), size)
 #define FB_CLASS(index) fb_class((int32_t)(index))
 
-#else /* sizeof evaluates nothing, and keeps the compiler from warning of unused variables */
+#else /* No code, unless an argument has a side effect. */
 
-#define FB_TAP(name, data, size) ((void)sizeof(name), (void)sizeof(data), (void)sizeof(size))
+#define FB_TAP(name, data, size) ((void)(name), (void)(data), (void)(size))
 #define FB_TAP_TENSOR(index, data, size) FB_TAP(index, data, size)
-#define FB_CLASS(index) ((void)sizeof(index))
+#define FB_CLASS(index) ((void)(index))
 #define FB_FILL(buffer, size) FB_TAP("", buffer, size)
-#define FB_CASE(number) ((void)sizeof(number))
+#define FB_CASE(number) ((void)(number))
 
 #endif
 

@@ -1,15 +1,28 @@
 """A C kernel library, behind the functions of firstbyte_kernels.h."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
-from ..adapters.c.kernel_library import KernelLibrary
+from ..adapters.c import KernelLibrary, Recipe
 from ..adapters.c.settings import Configured, CSettings
 
 
 class UsersKernels(Configured, KernelLibrary):
     description = "a C kernel library"
 
+    def link(self, recipe: Recipe, objects: Sequence[Path]) -> Path:
+        """Also drop the operators that it cannot have, so that fuzzing spends no time on them."""
+        if not recipe.link:
+            symbols = b"".join(path.read_bytes() for path in objects[: len(recipe.sources)])
+            self.operators = [op for op in self.operators or () if f"fb_{op}".encode() in symbols]
+        return super().link(recipe, objects)
+
 
 class Settings(CSettings, frozen=True):
+    dtypes: tuple[Literal["int8", "uint8"], ...] = ("int8", "uint8")
+
     def target(self, folder: Path) -> UsersKernels:
-        return UsersKernels(self, folder)
+        kernels = UsersKernels(self, folder)
+        kernels.dtypes = self.dtypes
+        return kernels

@@ -1,6 +1,6 @@
 """Running any model through a C library that implements firstbyte_kernels.h."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 import numpy as np
@@ -132,8 +132,8 @@ def _requantized_where(in_hardware: Mapping[str, bool]) -> str:
 
 
 class KernelLibrary(CTarget):
-    operators = OPERATORS
-    dtypes = ("int8", "uint8")
+    operators: Collection[str] | None = OPERATORS
+    dtypes: Collection[str] | None = ("int8", "uint8")
     isolates = True
 
     bench = "kernels"

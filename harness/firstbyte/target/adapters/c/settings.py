@@ -88,6 +88,8 @@ class Configured(CTarget):
         self.settings, self.folder = settings, folder.absolute()
         self.checks = Checks(settings.alignment, settings.repeat)
         self.architecture = self.toolchain.architecture
+        if settings.cross:
+            self.suspect = "firmware or compiler"
 
     @property
     def toolchain(self) -> Toolchain:
