@@ -21,7 +21,7 @@ def declarations() -> cffi.FFI:
     ffi = cffi.FFI()
     for header in "firstbyte_kernels.h", "firstbyte_bench.h":
         text = (INCLUDE / header).read_text("utf-8")
-        ffi.cdef(re.sub(r"#ifdef __cplusplus[^#]*|^#.*", "", text, flags=re.MULTILINE))
+        ffi.cdef(re.sub(r"#ifdef __cplusplus[^#]*|^#.*|__attr.*\)", "", text, flags=re.MULTILINE))
     return ffi
 
 
