@@ -27,13 +27,13 @@ fb_status fb_concat(const fb_concat_layer *layer, const int8_t *const *inputs, i
 
     for (int32_t row = 0; row < layer->rows; row++) {
         for (int32_t i = 0; i < layer->count; i++) {
-            const fb_codes codes = {layer->scales[i], layer->zero_points[i]};
+            const fb_codes from = {layer->scales[i], layer->zero_points[i]}, to = layer->output;
             const int32_t size = layer->row_sizes[i];
 
-            if (codes.scale == layer->output.scale && codes.zero_point == layer->output.zero_point) {
+            if (from.scale == to.scale && from.zero_point == to.zero_point) {
                 fw_copy(inputs[i] + row * size, size, output);
             } else {
-                rescale(inputs[i] + row * size, size, codes, layer->output, output);
+                rescale(inputs[i] + row * size, size, from, to, output);
             }
             output += size;
         }

@@ -47,8 +47,8 @@ fb_status fb_max_pool(const fb_pool_layer *layer, const int8_t *input, int8_t *o
     (void)scratch;
 
     for (int32_t p = 0; p < layer->output.height * layer->output.width; p++) {
-        take_maxima(region_at(layer, input, p), INT8_MIN, INT8_MAX,
-                    output + p * layer->output.channels);
+        take_maxima(region_at(layer, input, p), (int8_t)layer->output_min,
+                    (int8_t)layer->output_max, output + p * layer->output.channels);
     }
     return FB_OK;
 }
@@ -57,11 +57,11 @@ fb_status fb_max_pool(const fb_pool_layer *layer, const int8_t *input, int8_t *o
 static int32_t average(region window, int32_t channel, int32_t code_offset)
 {
     const int32_t count = window.rows * window.columns;
-    int64_t sum = 0;
+    int64_t sum = (int64_t)count * code_offset;
 
     for (int32_t y = 0; y < window.rows; y++) {
         for (int32_t x = 0; x < window.columns; x++) {
-            sum += window.corner[y * window.row_stride + x * window.channels + channel] + code_offset;
+            sum += window.corner[y * window.row_stride + x * window.channels + channel];
         }
     }
     return (int32_t)((sum + (sum < 0 ? -count : count) / 2) / count) - code_offset;

@@ -51,5 +51,6 @@ fb_ratio fw_split(double ratio)
 
 fb_ratio fw_split_16(double ratio, int32_t shift)
 {
-    return within_limits(fw_min(fw_round(ratio * power_of_two(15 - shift)), INT16_MAX) << 16, shift);
+    const int32_t multiplier = fw_min(fw_round(ratio * power_of_two(15 - shift)), INT16_MAX);
+    return within_limits(multiplier << 16, shift);
 }

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import firstbyte_firmware
-from firstbyte.target.adapters.c_build import shared_library
-from firstbyte.target.adapters.c_kernels import KernelLibrary
+from firstbyte.target.adapters.c import KernelLibrary, Recipe
+from firstbyte.target.adapters.c.members import ARITHMETICS
 
 FIRMWARE = Path(firstbyte_firmware.__file__).parent
 
@@ -12,16 +12,17 @@ FIRMWARE = Path(firstbyte_firmware.__file__).parent
 class Firmware(KernelLibrary):
     name = "c"
     description = "the C firmware, on this machine's CPU"
-    suspect = "firmware"
+    arithmetics = ARITHMETICS
+
+    back_end = "cpu"
+    """The folder that supplies the convolution."""
 
     def __init__(self, firmware: Path = FIRMWARE) -> None:
         self.firmware = firmware
         self.include = [firmware / "include", firmware]
 
-    def sources(self, back_end: str) -> list[Path]:
-        """The shared kernels, and the folder that supplies the convolution."""
-        folders = self.firmware / "kernels", self.firmware / back_end
-        return [source for folder in folders for source in sorted(folder.glob("*.c"))]
-
-    def compile(self) -> Path:
-        return shared_library(self.name, self.sources("cpu"), self.include)
+    def recipe(self) -> Recipe:
+        folders = self.firmware / "kernels", self.firmware / self.back_end
+        sources = [source for folder in folders for source in sorted(folder.glob("*.c"))]
+        flags = ["-std=c99", "-ffp-contract=off"]
+        return Recipe(self.toolchain, self.firmware, sources, self.include, flags)

@@ -1,8 +1,9 @@
 """`driver`: the firmware and its accelerator driver, on a behavioural model of the registers."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from firstbyte.target.adapters.c_build import shared_library
+from firstbyte.target.adapters.c import Recipe
 
 from ..c import Firmware
 
@@ -12,7 +13,8 @@ class Driver(Firmware):
     description = "the firmware and its accelerator driver, on a model of the registers"
     builds_on = "c"
     suspect = "driver or tiling"
+    back_end = "accelerator"
 
-    def compile(self) -> Path:
-        model = sorted(Path(__file__).parent.glob("*.c"))
-        return shared_library(self.name, [*self.sources("accelerator"), *model], self.include)
+    def recipe(self) -> Recipe:
+        firmware, model = super().recipe(), sorted(Path(__file__).parent.glob("*.c"))
+        return replace(firmware, sources=[*firmware.sources, *model])

@@ -1,14 +1,12 @@
 """`rtl`: the firmware and its accelerator driver, on the Verilator-built accelerator."""
 
-import os
 from collections.abc import Sequence
-from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from firstbyte.target.adapters.c_build import shared_library
+from firstbyte.target.adapters.c import Recipe
 from firstbyte.target.adapters.verilator import WAVEFORM, Design
-from firstbyte.target.protocol import Job, Runner
 from firstbyte.target.tools import CXX, VERILATOR
 
 from ..c import FIRMWARE, Firmware
@@ -22,6 +20,7 @@ class Accelerator(Firmware):
     description = "the firmware and its driver, on the 8×8 systolic array under Verilator"
     builds_on = "driver"
     suspect = "RTL"
+    back_end = "accelerator"
 
     def __init__(self, firmware: Path = FIRMWARE, hdl: Path = HDL, *, quick: bool = False) -> None:
         """`quick` builds sooner and simulates slower, which suits a design that runs once."""
@@ -38,18 +37,8 @@ class Accelerator(Firmware):
     def tools(self) -> Sequence[str]:
         return [VERILATOR.version, CXX.version, *super().tools()]
 
-    def compile(self) -> Path:
-        simulation = self.design.build(BENCH, self.include)
-        return shared_library(
-            self.name, self.sources("accelerator"), self.include, link=simulation, linker=CXX
-        )
+    def recipe(self) -> Recipe:
+        return replace(super().recipe(), link=self.design.build(BENCH, self.include), cxx=True)
 
     def with_waveform(self, path: Path) -> Self:
-        traced = copy(self)
-        traced.waveform = path.absolute()
-        return traced
-
-    def load(self, job: Job) -> Runner:
-        if self.waveform:
-            os.environ[WAVEFORM] = str(self.waveform)
-        return super().load(job)
+        return self.variant(waveform=path, environment={WAVEFORM: str(path.absolute())})
