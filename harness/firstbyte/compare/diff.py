@@ -84,9 +84,10 @@ def _survey(recordings: Sequence[Recording], given: Sequence[Row]) -> Survey:
     """Of the dumps that need no map, since a map's files mean nothing without their shapes."""
     plain = [each.path for each in recordings if each.map == dumps.DumpMap()]
     found = [dumps.find(path, lambda case: bool(case.entries())) for path in plain]
-    stems = {dump.lone.name for dump in found if dump.lone}
-    lone = given[-1].name if given else stems.pop() if len(stems) == 1 else "output"
-    return Survey(found, lone)
+    stems = [dump.lone.name for dump in found if dump.lone]
+    if given:
+        return Survey(found, next((row.name for row in given if row.name in stems), given[-1].name))
+    return Survey(found, stems[0] if len(stems) == 1 else "output")
 
 
 def _nameless_inputs(recordings: Sequence[Recording], model: Model) -> Inputs | None:

@@ -50,6 +50,8 @@ class Encoding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             named = dict(zip(layout, given, strict=True))
         else:
             named = {str(axis): stride for axis, stride in given.items()}
+        if len(tensor.shape) == 1:  # a vector has no rows to pad, whatever the images have
+            named = {axis: stride for axis, stride in named.items() if axis == "c"}
         strides, extent = {}, size
         for axis in reversed("n" + layout):
             strides[axis] = named.get(axis, extent)

@@ -71,8 +71,8 @@ def _name_lone(dump: Dump, lone: Entry, reader: Reader, chosen: Collection[str] 
         dump = replace(dump, lone=None)
     elif reader.taps.get(lone.name):
         return dump
-    elif chosen and len(chosen) == 1:
-        names = [*chosen]
+    elif len(candidates := chosen or [layer.name for layer in reader.model.layers]) == 1:
+        names = [*candidates]
     else:
         names = [reader.model.outputs[0]]
         size = reader.tensors[names[0]].size

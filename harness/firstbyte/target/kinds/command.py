@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from ...errors import FirstbyteError
 from ...formats.dumps import DumpMap, Place
 from ..adapters.command import Command
 from . import Kind
@@ -16,6 +17,8 @@ class Settings(Kind, frozen=True, kw_only=True):
     map: dict[str, Place] = {}  # noqa: RUF012 (msgspec copies it)
 
     def target(self, folder: Path) -> Command:
+        if any(".." in Path(place.file or "").parts for place in self.map.values()):
+            raise FirstbyteError("its map must stay within {out}, where no file can be stale.")
         target = Command(folder, self.run, self.build, self.input_format, self.input_layout)
         target.map = DumpMap.of(self.map)
         return target
