@@ -1,6 +1,6 @@
 """Running any model through a C library that implements firstbyte_kernels.h."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -33,11 +33,11 @@ class _Interpreter(Trial):
         self._after: dict[str, Block | None] = {}
         self._in_hardware: dict[str, bool] = {}
 
-    def __call__(self, batch: Batch, trace: Trace) -> None:
+    def __call__(self, batch: Batch, trace: Trace, rows: Sequence[int] = ()) -> None:
         if batch.given.keys() != self._given.keys():
             self._given = {n: self.memory.reserve(c[0].nbytes) for n, c in batch.given.items()}
             self._prepare_steps()
-        super().__call__(batch, trace)
+        super().__call__(batch, trace, rows)
         if self._in_hardware:
             trace.remark(_requantized_where(self._in_hardware))
 

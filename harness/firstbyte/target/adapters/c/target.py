@@ -3,12 +3,14 @@
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from ...protocol import Job, Opinion, Runner, Target
+from ...protocol import Batch, Job, Opinion, Runner, Target
+from ...trace import Trace
 from .conditions import ALIGNED
 from .connection import Connection, InProcess, Piped
 from .recipe import Recipe
@@ -56,14 +58,12 @@ class CTarget(Target):
         return [*emulator, *toolchain.emulator_options, str(self.program)]
 
     def load(self, job: Job) -> Runner:
-        connection: Connection
-        recipe = self._recipe
-        if self._shared:
-            os.environ.update(self.environment)
-            connection = InProcess(self.program)
-        else:
-            connection = Piped(self.command(), recipe.root, self.environment, recipe.sanitize)
-        return self.trial(connection, self._pointer_size, job, self.checks)
+        def afresh(batch: Batch, trace: Trace) -> None:
+            for index in range(len(batch)):
+                with closing(self._start(job)) as trial:
+                    trial(batch, trace, [index])
+
+        return afresh if self.checks.restart else self._start(job)
 
     def variant(self, **attributes: object) -> Self:
         other = copy(self)
@@ -71,13 +71,28 @@ class CTarget(Target):
         return other
 
     def reconsider(self, agrees: Callable[[Target], bool]) -> Opinion | None:
-        if not agrees(self.variant(checks=replace(self.checks, alignment=ALIGNED))):
+        """A cause is named only if taking it away, and nothing else, makes the difference."""
+
+        def right(**changes: Any) -> bool:
+            return agrees(self.variant(checks=replace(self.checks, **changes)))
+
+        if not right(alignment=ALIGNED, restart=True, repeat=False):
             return None
-        if agrees(self.variant()):
+        if not right() and right(alignment=ALIGNED):
+            return Opinion("alignment", "it depends on alignment: aligned buffers make it right")
+        if right(restart=True) or (right(restart=True, repeat=False) and not right(repeat=False)):
             return Opinion(
                 "leftover-state",
-                "keeps state between inputs: the first that goes wrong is right when it runs alone",
+                "state is left over: it is right if it starts afresh on each input",
             )
-        return Opinion(
-            "alignment", f"depends on alignment: it is right on buffers aligned to {ALIGNED} bytes"
-        )
+        return None
+
+    def _start(self, job: Job) -> Trial:
+        recipe = self._recipe
+        connection: Connection
+        if self._shared:
+            os.environ.update(self.environment)
+            connection = InProcess(self.program)
+        else:
+            connection = Piped(self.command(), recipe.root, self.environment, recipe.sanitize)
+        return self.trial(connection, self._pointer_size, job, self.checks)

@@ -1,7 +1,7 @@
 """Running inputs on the test bench, and repeating the first to see what else it depends on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,8 @@ class Checks:
     alignment: int = 1
     """What the C may count on, in bytes."""
     repeat: bool = True
+    restart: bool = False
+    """Whether each input finds the C freshly loaded."""
 
 
 class Trial(ABC):
@@ -30,7 +32,7 @@ class Trial(ABC):
 
     def __init__(self, connection: Connection, pointer_size: int, job: Job, checks: Checks) -> None:
         self.job, self.memory = job, Memory(connection, pointer_size)
-        self._connection, self.close = connection, connection.close
+        self._connection = connection
         self._alignment, self._to_repeat = checks.alignment, checks.repeat
         connection.send(Verb.POWER_ON, job.seed % 2**32)
 
@@ -38,9 +40,10 @@ class Trial(ABC):
     def run(self, given: Given, conditions: Conditions, trace: Trace, *, keep: bool) -> None:
         """Run one input and, with `keep`, record it."""
 
-    def __call__(self, batch: Batch, trace: Trace) -> None:
+    def __call__(self, batch: Batch, trace: Trace, rows: Sequence[int] = ()) -> None:
+        """Run the batch, or only some of its rows."""
         first = self.job.model.inputs[0].name
-        for index in range(len(batch)):
+        for index in rows or range(len(batch)):
             trace.begin(index)
             given = {name: codes[index] for name, codes in batch.given.items()}
             conditions = Conditions.of(given[first].tobytes(), self.job.seed, self._alignment)
@@ -48,6 +51,9 @@ class Trial(ABC):
             if self._to_repeat:
                 self._to_repeat = False
                 self._repeat(given, conditions, trace)
+
+    def close(self) -> None:
+        self._connection.close()
 
     def events(
         self, step: Block, conditions: Conditions, trace: Trace, keep: bool
