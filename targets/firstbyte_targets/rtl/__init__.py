@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from firstbyte.target.adapters.c import Recipe
+from firstbyte.target.adapters.c.trial import Checks
 from firstbyte.target.adapters.verilator import WAVEFORM, Design
 from firstbyte.target.tools import CXX, VERILATOR
 
@@ -21,6 +22,7 @@ class Accelerator(Firmware):
     builds_on = "driver"
     suspect = "RTL"
     back_end = "accelerator"
+    checks = Checks(repeat=False)  # `driver` repeats the same firmware, far more cheaply
 
     def __init__(self, firmware: Path = FIRMWARE, hdl: Path = HDL, *, quick: bool = False) -> None:
         """`quick` builds sooner and simulates slower, which suits a design that runs once."""
