@@ -1,0 +1,102 @@
+"""Building the simulators that a design runs in, and the board around them."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ....errors import FirstbyteError
+from ...cache import cached
+from ...tools import CC, CXX, VERILATOR
+from ..c.objects import Compiler
+from ..c.recipe import INCLUDE
+from ..verilator import Design, compile_bench
+from .design import Simulator
+from .ports import Port, Ports
+from .vhdl import GHDL, Entity
+
+BOARD = Path(__file__).with_name("board")
+
+_PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    ports: Ports
+    verilated: Sequence[str] = ()
+    """What to link, if Verilator runs the design."""
+    entity: Entity | None = None
+    """If GHDL runs it. With both, GHDL replays what the translation does."""
+    remarks: Sequence[str] = ()
+
+    def link(self) -> list[str]:
+        """What the firmware must be linked with."""
+        names = ["memory", "buses", "bench", "pins"]
+        include, plugin = [str(INCLUDE), "include"], []
+        if self.entity:
+            names.append("ghdl")
+            include.append(GHDL("--vpi-include-dir").decode().strip())
+            plugin = [*shlex.split(GHDL("--vpi-ldflags").decode()), "-Wl,-Bsymbolic"]
+        compiler = Compiler((CXX.command, CXX.version), BOARD, include)
+        flags = ["-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition"]
+        objects = [str(compiler.compile(CXX, flags, f"{name}.cpp")) for name in names]
+        wraps = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
+        return [*objects, *self.verilated, wraps, *plugin]
+
+
+def simulate(source: Design | Entity, simulator: Simulator, *, traced: bool) -> Simulation:
+    if isinstance(source, Design):
+        return _verilate(replace(source, traced=traced))
+    native = Simulation(source.ports(), entity=source)
+    if simulator == "ghdl":
+        return native
+    _ = VERILATOR.command  # its absence is an error, not a reason to fall back
+    try:
+        top, file, mended = source.translate()
+        translation = _verilate(Design(top, [file]))
+    except FirstbyteError as error:
+        reason = next(
+            iter(re.findall(r"(?m)^(?!.*(?:note|warning):)(?:%Error|.*:\d+:\d+:).*", str(error))),
+            error,
+        )
+        remark = f"It ran in GHDL's own simulator, since it has no Verilog translation: {reason}"
+        return replace(native, remarks=[remark.splitlines()[0]])
+    remarks = [
+        "It ran as GHDL's Verilog translation, "
+        + ("replayed in GHDL's own simulator." if simulator == "auto" else "which is unconfirmed."),
+        *["The translator's signed shift_right was a logical shift, and was mended."]
+        * bool(mended),
+    ]
+    return Simulation(
+        native.ports, translation.verilated, source if simulator == "auto" else None, remarks
+    )
+
+
+def reserver() -> dict[str, str]:
+    """The environment that keeps GHDL off the board's addresses."""
+    source = BOARD / "reserve.c"
+
+    def build(folder: Path) -> None:
+        CC("-shared", "-fPIC", source, "-o", folder / "firstbyte-reserve.so")
+
+    # By name, since a path in LD_PRELOAD cannot hold a space.
+    folder = cached("reserve", lambda: [CC.command, source.read_bytes()], build, quiet=True)
+    search = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+    return {"LD_PRELOAD": "firstbyte-reserve.so", "LD_LIBRARY_PATH": search}
+
+
+def _verilate(design: Design) -> Simulation:
+    translated = replace(design, options=[*design.options, "--prefix", "Vdesign"]).translate()
+    ports = Ports(
+        Port(name, direction == "IN", abs(int(left) - int(right)) + 1, int(right))
+        for direction, name, left, right in _PORT.findall((translated / "Vdesign.h").read_text())
+    )
+    text = f"#define PORTS(X) {' '.join(f'X({port.name})' for port in ports)}\n"
+
+    def write(folder: Path) -> None:
+        (folder / "ports.h").write_text(text)
+
+    include = [cached("ports", lambda: [text], write, quiet=True), INCLUDE]
+    return Simulation(ports, compile_bench(translated, BOARD / "verilated.cpp", include))

@@ -1,0 +1,1 @@
+`define MARK 8'(`HALF_MARK * 2)
