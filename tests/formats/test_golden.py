@@ -1,7 +1,14 @@
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 import firstbyte
 from firstbyte import FirstbyteError, TargetFailure
+from firstbyte.formats.inputs import from_seed
+from firstbyte.target.tools import CC
 from networks import edited, tiny
 
 
@@ -80,3 +87,39 @@ def test_a_declined_layer_is_not_passed_off_as_the_targets(tmp_path):
 def test_a_missing_layer_is_an_error(tmp_path):
     with pytest.raises(FirstbyteError, match="x gave no pool for random_000"):
         firstbyte.golden(tiny(), tmp_path, target=edited("x", lambda _, layer, __: layer != "pool"))
+
+
+def test_one_format_replaces_another(tmp_path):
+    firstbyte.golden(tiny(), tmp_path, random=1, format="h")
+    firstbyte.golden(tiny(), tmp_path, random=1, format="npy", overwrite=True)
+    assert {Path(name).suffix for name in files(tmp_path)} == {".npy", ".txt"}
+
+
+@pytest.mark.skipif(not shutil.which("iverilog"), reason="needs Icarus Verilog")
+def test_hex_loads_in_icarus(tmp_path):
+    firstbyte.golden(tiny("int16"), tmp_path / "out", random=1, format="hex")
+    (tmp_path / "bench.v").write_text(
+        """module bench; reg signed [15:0] m[0:3];
+        initial begin
+            $readmemh("out/random_000/logits.hex", m); $display(m[0],, m[1],, m[2],, m[3]);
+        end endmodule"""
+    )
+    printed = subprocess.check_output("iverilog bench.v && vvp a.out", shell=True, cwd=tmp_path)
+    assert [*map(int, printed.split())] == [*firstbyte.run(tiny("int16"), random=1)["logits"][0]]
+
+
+def named(*names):
+    return replace(from_seed(tiny(), len(names), 0), name=names.__getitem__)
+
+
+def test_headers_compile_whatever_the_cases_are_called(tmp_path):
+    firstbyte.golden(tiny(), tmp_path / "out", named("1 é", "a-b", "a.b", "it's"), format="h")
+    (tmp_path / "main.c").write_text('#include "out/golden.h"\n#include "out/a-b/conv.h"\n')
+    CC("-std=c99", "-pedantic-errors", "-fsyntax-only", tmp_path / "main.c")
+
+
+@pytest.mark.parametrize("name", ["../up", "/tmp", "..", 'a"b'])
+def test_no_name_writes_outside_the_folder_or_into_the_source(tmp_path, name):
+    with pytest.raises(FirstbyteError, match="the input's name"):
+        firstbyte.golden(tiny(), tmp_path / "out", named(name), format="h")
+    assert not files(tmp_path)

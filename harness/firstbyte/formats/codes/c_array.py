@@ -17,7 +17,11 @@ SUFFIXES = (".h", ".hpp", ".c", ".cc", ".cpp", ".inc")
 _NOISE = COMMENT + rb'|"[^"\n]*"?|#(?:\\\n|[^\n])*'
 _OPENING = re.compile(rb"=\s*+\{")
 _DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*+)\s*+((?:\[[^][]*+\]\s*+)++)")
-_TYPE = re.compile(rb"\b(?:(u?)(?:int|i|s|)(8|16|32)(?:_t)?|q(7|15|31)_t)\b")
+_TYPES = {
+    **{f"{u}int{n}_t".encode(): f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32)},
+    **{f"u{n}".encode(): f"uint{n}" for n in (8, 16, 32)},
+    **{b"char": "int8", b"short": "int16", b"q7_t": "int8", b"q15_t": "int16"},
+}
 _CAST = rb"\([A-Za-z_][\w ]{0,24}\)"
 _PUNCTUATION = bytes.maketrans(b",{}()uUlL", b" " * 9)
 
@@ -77,13 +81,10 @@ def _numbers(body: bytes, line: int) -> Array:
 
 def _as_declared(numbers: Array, head: bytes, axes: bytes, length: bytes | None) -> Contents:
     """With the type and shape of its declaration, as far as that spells them out."""
-    if found := _TYPE.search(head):
-        bits = int(found[2]) if found[2] else int(found[3]) + 1
-        dtype = f"{found[1].decode()}int{bits}"
-    elif found := re.search(rb"\b(char|short)\b", head):
-        bits, dtype = (8, "int8") if found[1] == b"char" else (16, "int16")
-        dtype = "u" * (b"unsigned" in head) + dtype
-    if found:
+    words = re.findall(rb"\w+", head)
+    if spelled := next((word for word in words if word in _TYPES), None):
+        dtype = np.dtype("u" * (b"unsigned" in words and spelled.isalpha()) + _TYPES[spelled])
+        bits = 8 * dtype.itemsize
         if not -(2 ** (bits - 1)) <= numbers.min() <= numbers.max() < 2**bits:
             raise FirstbyteError(f"it holds values that do not fit its {bits} bits.")
         numbers = numbers.astype(dtype)
@@ -97,8 +98,8 @@ def _as_declared(numbers: Array, head: bytes, axes: bytes, length: bytes | None)
         raise FirstbyteError(
             f"it lists {numbers.size:,} values, but its length is {int(length):,}."
         )
-    is_file = re.search(rb"unsigned\s+char", head) and numbers.ndim == 1  # as xxd writes it
-    return Memory.of_bytes(numbers.tobytes()) if is_file and bits == 8 else numbers
+    is_file = (spelled, numbers.dtype, numbers.ndim) == (b"char", np.uint8, 1)  # as xxd writes it
+    return Memory.of_bytes(numbers.tobytes()) if is_file else numbers
 
 
 def identifier(name: str) -> str:

@@ -25,7 +25,7 @@ class Memory:
     plain: bool = False
     """Whether these are a binary file's bytes, which say nothing of how wide a value is."""
     unknown: Array | None = None
-    """Which of the cells hold an x or z."""
+    """Like the cells, with a 1 for each bit that is x or z."""
     addresses: Array | None = None
     """Of each word, rising, unless they count from 0. So a far address costs no memory."""
 

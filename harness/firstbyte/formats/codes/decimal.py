@@ -11,7 +11,7 @@ from .contents import UNKNOWN, whole_numbers
 from .tokens import COMMENT, Tokens, X, evaluate, read_text, without
 
 _SEPARATORS = bytes.maketrans(b",;[]{}\"'", b" " * 8)
-_FIRST_ROW = re.compile(rb"^[ \t]*(?:[-+]?[0-9][-+.\w]*+|[xXzZ]|[0-9a-fA-F]{2}\b)\s", re.M)
+_FIRST_ROW = re.compile(rb"^[ \t]*(?:[-+]?[0-9][-+.\w]*+|[xXzZ])\s", re.M)
 _IF_HEX = '. If the file is hex, name it .hex, or set format = "hex" in a dump map'
 
 

@@ -90,7 +90,7 @@ def _fetch(memory: Memory, starts: Array, size: int, big: bool, name: str) -> Ar
             )
         values |= memory.cells[rows, lanes].astype(np.int64) << 8 * byte
         if memory.unknown is not None:
-            unknown |= memory.unknown[rows, lanes]
+            unknown |= memory.unknown[rows, lanes] > 0
     values[unknown] = UNKNOWN
     return values
 
@@ -107,7 +107,7 @@ def _split(memory: Memory, width: int, big: bool) -> Memory:
     return Memory(
         split(memory.cells),
         width,
-        unknown=None if unknown is None else split(unknown * np.uint8(255)) > 0,
+        unknown=None if unknown is None else split(unknown),
         addresses=None
         if addresses is None
         else np.add.outer(addresses * lanes, range(lanes)).ravel(),

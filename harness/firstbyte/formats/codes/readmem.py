@@ -58,10 +58,10 @@ def _parse(text: bytes, radix: int, first_line: int = 1) -> Memory:
     per_byte = 8 // bits
     grouped = np.pad(digits, [(0, -len(digits) % per_byte), (0, 0)]).T
     grouped = grouped.reshape(len(rows), -1, per_byte)
-    cells, unknown = np.zeros(grouped.shape[:2], np.uint8), np.zeros(grouped.shape[:2], bool)
+    cells, unknown = np.zeros((2, *grouped.shape[:2]), np.uint8)
     for place in range(per_byte):
-        cells |= grouped[..., place] << place * bits
-        unknown |= grouped[..., place] == X
+        cells |= grouped[..., place] % X << place * bits
+        unknown |= grouped[..., place] // X * (radix - 1) << place * bits
     return Memory(cells, len(digits) * bits, False, unknown if unknown.any() else None, addresses)
 
 
