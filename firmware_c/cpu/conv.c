@@ -107,7 +107,7 @@ fb_status fb_conv(const fb_conv_layer *layer, const int8_t *input, int8_t *outpu
         fw_prepare_requantizer(&layer->quantization, layer->bias, size.channels, work.requantizer);
 
     /* The filters' padding stays 0, so whatever pads the patches adds nothing. */
-    fw_clear(BLOCK * size.padded_depth, work.filters);
+    fw_repeat(0, BLOCK * size.padded_depth, work.filters);
 
     for (int32_t first = 0; first < size.positions; first += TILE) {
         const int32_t count = fw_min(TILE, size.positions - first);

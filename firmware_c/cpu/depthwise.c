@@ -46,14 +46,12 @@ static void load_line(const fb_depthwise_layer *layer, const int8_t *input, int3
     const int32_t count = fw_min(row, (length - start) / copies);
 
     if (!fw_within(y, layer->input.height)) {
-        fw_clear(length, line);
+        fw_repeat(0, length, line);
     } else if (copies == 1) {
         fw_widen(input + y * row, zero_point, count, line + start);
     } else {
-        for (int32_t copy = 0; copy < copies; copy++) {
-            for (int32_t i = 0; i < count; i++) {
-                line[start + i * copies + copy] = (int16_t)(input[y * row + i] - zero_point);
-            }
+        for (int32_t i = 0; i < count; i++) {
+            fw_repeat(input[y * row + i] - zero_point, copies, line + start + i * copies);
         }
     }
 }
@@ -90,7 +88,7 @@ fb_status fb_depthwise(const fb_depthwise_layer *layer, const int8_t *input, int
     uint32_t *sums = (void *)((int8_t *)scratch + fw_requantizer_scratch(channels));
     int16_t *weights = (void *)(sums + size.sums), *lines = weights + size.weights;
 
-    fw_clear(size.weights + size.lines, weights);
+    fw_repeat(0, size.weights + size.lines, weights);
     fw_widen(layer->weights, layer->quantization.weight_zero_point, size.weights - FW_VECTOR,
              weights);
 

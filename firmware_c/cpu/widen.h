@@ -21,10 +21,10 @@ static inline void fw_widen(const int8_t *codes, int32_t zero_point, int32_t cou
     }
 }
 
-static inline void fw_clear(int32_t count, int16_t *values)
+static inline void fw_repeat(int32_t value, int32_t count, int16_t *values)
 {
     for (int32_t i = 0; i < count; i++) {
-        values[i] = 0;
+        values[i] = (int16_t)value;
     }
 }
 

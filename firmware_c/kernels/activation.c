@@ -1,9 +1,9 @@
-/* Functions of one code, by way of a table of all 256.
- *
- * Each maps steps above the input's zero point to steps above the output's.
- */
+/* Functions of one code. Each maps steps above the input's zero point to steps above the
+ * output's. */
 #include "kernels/ratio.h"
 #include "kernels/sigmoid.h"
+
+enum { CODES = 256 };
 
 /* Only its clamp tells one kind of ReLU from another. */
 static int32_t sloped(const fb_activation_layer *layer, int32_t x, double slope)
@@ -59,16 +59,26 @@ static int32_t activate(const fb_activation_layer *layer, int32_t x)
     }
 }
 
+static int8_t output_code(const fb_activation_layer *layer, int32_t code)
+{
+    const int32_t steps = activate(layer, code - layer->input.zero_point);
+    return fw_code(steps, layer->output.zero_point, layer->output_min, layer->output_max);
+}
+
 fb_status fb_activation(const fb_activation_layer *layer, const int8_t *input,
                         int8_t *restrict output, void *scratch)
 {
-    int8_t table[256];
+    int8_t table[CODES];
     (void)scratch;
 
+    if (layer->size < CODES) { /* a table would not pay for itself */
+        for (int32_t i = 0; i < layer->size; i++) {
+            output[i] = output_code(layer, input[i]);
+        }
+        return FB_OK;
+    }
     for (int32_t code = INT8_MIN; code <= INT8_MAX; code++) {
-        const int32_t steps = activate(layer, code - layer->input.zero_point);
-        table[(uint8_t)code] =
-            fw_code(steps, layer->output.zero_point, layer->output_min, layer->output_max);
+        table[(uint8_t)code] = output_code(layer, code);
     }
     for (int32_t i = 0; i < layer->size; i++) {
         output[i] = table[(uint8_t)input[i]];
