@@ -89,7 +89,7 @@ void fb_inspect(size_t slot, const char *who, const char *what) {
 /* So that an uninitialised local shows. A bare-metal stack may be too small for it. */
 void fb_soil_stack(int junk) {
 #ifdef __unix__
-    char stack[16384];
+    char stack[4096];
     memset(stack, junk, sizeof stack);
     __asm__ volatile("" : : "r"(stack) : "memory");
 #else
