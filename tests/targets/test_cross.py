@@ -24,7 +24,8 @@ def test_the_firmware_reproduces_the_golden_files(model, target):
 def test_the_firmware_for_cortex_m55_holds_helium_code():
     target = CortexM55()
     target.build()
-    listing = subprocess.check_output(["arm-none-eabi-objdump", "-d", target.program], text=True)
+    command = "arm-none-eabi-objdump", "-d", "-marmv8.1-m.main", target.program
+    listing = subprocess.check_output(command, text=True)
     assert "vldrb" in listing
 
 
@@ -42,6 +43,7 @@ def compiled_in(folder, cross, body):
     return firstbyte.check(MODEL, targets=["ref", registry.find("mine", folder)], random=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["rv32", "cortex-m4", "cortex-m55"])
 def test_a_crash_in_the_emulator_names_its_place(tmp_path, preset):
     body = 'printf("%d bits\\n", 8 * (int)sizeof(long)); *(volatile int *)0xF0000000 = 1;'
@@ -53,7 +55,12 @@ def test_a_crash_in_the_emulator_names_its_place(tmp_path, preset):
 def test_the_users_own_compiler_and_emulator(tmp_path):
     (tmp_path / "my emu").write_text('#!/bin/sh\ntouch ran\nexec "$1"\n')
     (tmp_path / "my emu").chmod(0o755)
-    cross = '{architecture = "toy", compiler = "cc", flags = "-funsigned-char", emulator = ["./my emu"]}'
+    cross = '{architecture="toy", compiler="cc", flags="-funsigned-char", emulator=["./my emu"]}'
     result = compiled_in(tmp_path, cross, "if ((char)-1 < 0) __builtin_trap();")
     assert (result.verdict, result.targets[1].architecture) == ("equal", "toy")
     assert (tmp_path / "ran").exists()
+
+
+def test_an_emulator_that_cannot_start_is_no_fault_of_the_firmware(tmp_path):
+    with pytest.raises(firstbyte.FirstbyteError, match=r"(?s)did not start.*nonsense"):
+        compiled_in(tmp_path, '{preset = "rv32", emulator = "qemu-riscv32 -nonsense"}', "")

@@ -102,6 +102,7 @@ def test_a_stub_replaces_a_header_beside_the_one_that_includes_it(check):
     assert check(A + B, files, sources=["src/**/*.c"], exclude=["old", "*_f16.c"], stubs="stubs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("library", "command"), [("a.a", "ar rcs a.a run.o"), ("a.so", "cc -shared run.o -o a.so")]
 )

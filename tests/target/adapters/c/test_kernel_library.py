@@ -36,7 +36,7 @@ def causes(result):
     return [cause.id for cause in result.pairs[0].causes]
 
 
-@pytest.mark.parametrize("settings", [{}, {"sanitize": True}], ids=["in process", "piped"])
+@pytest.mark.parametrize("settings", [{}, {"link": "-lm"}], ids=["in process", "piped"])
 def test_the_reference_stands_in_for_what_is_missing_and_is_not_compared(check, settings):
     (pair,) = check(COPY, INPUTS, **settings).pairs
     assert (pair.verdict, pair.bytes_compared) == ("equal", 6 * 8)
@@ -64,8 +64,8 @@ def test_a_library_that_declines_everything_does_not_pass(project):
         (COPY + "out[2] += calls++;", "leftover-state", "state is left over"),
         # A running maximum that is never reset gives the same result on the same input twice.
         (
-            "for (int i = 0; i < 8; i++) out[i] = kept[i] = calls && kept[i] > in[i] ? kept[i] : in[i];"
-            "calls = 1;",
+            "for (int i = 0; i < 8; i++)"
+            "out[i] = kept[i] = calls && kept[i] > in[i] ? kept[i] : in[i]; calls = 1;",
             "leftover-state",
             "state is left over",
         ),
@@ -83,6 +83,7 @@ def test_reading_scratch_before_writing_it_is_not_taken_for_state(check):
     assert "leftover-state" not in causes(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "cause"),
     [("out[0] += calls++ > 0;", "leftover-state"), ("out[0] += (uintptr_t)in % 2;", "alignment")],
@@ -102,6 +103,7 @@ def test_a_declared_alignment_is_kept(check):
     assert check(COPY + "out[0] += (uintptr_t)in % 8 + (uintptr_t)out % 8;", INPUTS, alignment=8)
 
 
+@pytest.mark.slow
 def test_jobs_do_not_change_the_conditions(check):
     body = COPY + "out[0] = (uintptr_t)in % 64 + *(int8_t *)scratch;"
     one, two = (check(body, INPUTS, jobs, repeat=False).pairs[0].layers for jobs in (1, 2))
@@ -112,7 +114,10 @@ def test_jobs_do_not_change_the_conditions(check):
     ("body", "words"),
     [
         ("*(volatile int8_t *)kept = in[8];", "AddressSanitizer: heap-buffer-overflow k.c:8"),
-        ("*(volatile int *)&calls = (layer->size << 27) * 4;", "runtime error: signed integer overflow"),
+        (
+            "*(volatile int *)&calls = layer->size * 1000000000;",
+            "runtime error: signed integer overflow",
+        ),
     ],
 )
 def test_a_sanitizers_report_reaches_the_user(check, body, words):

@@ -55,6 +55,17 @@ def test_headers_count_as_they_change_and_come_and_go(root):
     assert value(root) == 5
 
 
+def test_a_file_that_the_assembler_includes_counts(root):
+    (root / "n.c").write_text(
+        r"""__asm__(".pushsection .rodata; fb_blob: .incbin \"n.bin\"; .popsection");
+        extern const char fb_blob[] __attribute__((visibility("hidden")));
+        int fb_n(void) { return fb_blob[0]; }"""
+    )
+    for number in 7, 8:
+        (root / "n.bin").write_bytes(bytes([number]))
+        assert value(root) == number
+
+
 def test_flags_and_the_compilers_version_count(root, tmp_path, monkeypatch):
     compiler, objects = tmp_path / "my cc", set()
     monkeypatch.setenv("CC", str(compiler))

@@ -1,6 +1,7 @@
 """Reaching the test bench: as a library in this process, or as a program through pipes."""
 
 import os
+import shlex
 import struct
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from ....errors import TargetFailure, about
+from ....errors import FirstbyteError, TargetFailure, about
 from ...process import describe_exit
 from ...trace import Trace
 from . import sanitizers
@@ -22,6 +23,7 @@ On = IntEnum(
     "On", "DONE RECORD NAME DECLINE CODES SUMS PULSE REMARK FAILURE OVERRUN REFUSAL", start=0
 )
 _REQUEST, _EVENT = struct.Struct("<5I"), struct.Struct("<Q4I")
+_REDIRECT = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
 
 
 class Event(NamedTuple):
@@ -87,7 +89,7 @@ class Piped:
     def __init__(
         self, command: Sequence[str], folder: Path, environment: Mapping[str, str], sanitized: bool
     ) -> None:
-        script = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
+        script = _REDIRECT
         self._errors = tempfile.TemporaryFile() if sanitized else None  # noqa: SIM115
         if self._errors:  # the worker keeps too little of its output for a whole report
             script += f" 2>>/dev/fd/{self._errors.fileno()}"
@@ -136,3 +138,14 @@ class Piped:
             ending = TargetFailure(describe_exit(self._child.wait()), crashed=True)
             raise (self._errors and sanitizers.finding(self._errors)) or ending
         return data
+
+
+def try_out(command: Sequence[str], folder: Path) -> None:
+    """Start a program with nothing to do. If even that fails, the C under test is not to blame."""
+    problem = f"`{shlex.join(command)}` did not start"
+    with about(problem, subprocess.TimeoutExpired):
+        script = ["/bin/sh", "-c", _REDIRECT, "sh", *command]
+        done = subprocess.run(script, cwd=folder, input=b"", capture_output=True, timeout=120)
+        if done.returncode:
+            printed = done.stderr.decode(errors="replace")
+            raise FirstbyteError(f"{describe_exit(done.returncode)}.\n{printed}".rstrip())

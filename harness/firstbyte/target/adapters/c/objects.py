@@ -33,6 +33,7 @@ class Compiler:
             rule = folder / "rule.d"
             tool(*arguments, "-MD", "-MT", "o", "-MF", rule, "-o", folder / "o.o", cwd=self._root)
             read = _prerequisites(rule) if rule.exists() else [source]  # plain assembly has none
+            read += self._embedded(read)
             (folder / "state").write_text(self._state(read))
             (folder / "read").write_bytes(os.fsencode("\n".join(read)))
             changed = [(self._root / file).stat().st_ctime_ns for file in read]
@@ -47,6 +48,15 @@ class Compiler:
             if state == (folder / "state").read_text():
                 return folder / "o.o"
             key.append(state)
+
+    def _embedded(self, files: Sequence[str]) -> list[str]:
+        """No compiler lists what the assembler includes, so take every quoted name of a file."""
+        text = b"".join((self._root / file).read_bytes() for file in files if file[0] != "/")
+        if not re.search(rb"\.inc(bin|lude)\b", text):
+            return []
+        names = {os.fsdecode(name) for name in re.findall(rb'"([^"\\\n]{1,200})(?=\\?")', text)}
+        paths = (str(Path(folder, name)) for folder in ("", *self._include) for name in names)
+        return sorted(path for path in paths if (self._root / path).is_file())
 
     def _state(self, files: Sequence[str]) -> str:
         """Their content, and whatever now stands in the search path under one of their names."""

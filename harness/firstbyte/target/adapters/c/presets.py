@@ -20,7 +20,7 @@ _SPECS = "picolibc.specs"
 
 class _Picolibc(Toolchain):
     def versions(self) -> list[str]:
-        if _SPECS == self.cc(f"-print-file-name={_SPECS}").decode().strip():
+        if self.cc(f"-print-file-name={_SPECS}").decode().strip() == _SPECS:
             raise FirstbyteError(
                 f"{self.cc.command[0]} has no picolibc. Install it (on Debian: apt-get install "
                 f"picolibc-{self.cc('-dumpmachine').decode().strip()})."

@@ -4,10 +4,10 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import firstbyte_firmware
@@ -62,44 +62,22 @@ class Recipe:
 
     def objects(self, bench: Sequence[str]) -> list[Path]:
         """Those of the sources, then those of the named files of the test bench."""
-        root = self.root.resolve()
         flags = ["-O2", "-ffunction-sections", "-fdata-sections", *self.abi]
-        sources, include = ([p.resolve() for p in paths] for paths in (self.sources, self.include))
-        folder = root
-        if self.stubs:
-            include.insert(0, self.stubs.resolve())
-            folder = stubbed(root, [*include, *(source.parent for source in sources)], include[0])
-        search = [*(os.path.relpath(each, root) for each in include), str(INCLUDE)]
-        theirs, ours = (
-            Compiler(self.identity, folder, search),
-            Compiler(self.identity, BENCH, [str(INCLUDE)]),
+        ours = partial(
+            Compiler(self.identity, BENCH, [str(INCLUDE)]).compile,
+            self.toolchain.cc,
+            [*flags, "-O3", "-std=gnu99", *["-DFB_SANITIZED"] * self.sanitize],
         )
-        debug = ["-g", f"-fdebug-prefix-map={folder}=."] * self.sanitize
-
-        def compile_theirs(source: Path) -> Path:
-            cxx = source.suffix in CXX_SUFFIXES
-            chosen = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == cxx]
-            tool = self.toolchain.cxx if cxx else self.toolchain.cc
-            # A source in another tree is named in full, which stays the same as the root moves.
-            inside = self.stubs or source.is_relative_to(root)
-            name = os.path.relpath(source, root) if inside else str(source)
-            return theirs.compile(
-                tool, [*flags, *debug, *chosen], f"./{name}" if name[0] in "-@" else name
-            )
-
-        def compile_ours(name: str) -> Path:
-            own = ["-O3", "-std=gnu99", *["-DFB_SANITIZED"] * self.sanitize]
-            return ours.compile(self.toolchain.cc, [*flags, *own], f"{name}.c")
-
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            jobs = threads.map(compile_theirs, sources), threads.map(compile_ours, bench)
-            return [*jobs[0], *jobs[1]]
+            theirs = threads.map(self._source_compiler(flags), self.sources)
+            benches = threads.map(ours, [f"{name}.c" for name in bench])
+            return [*theirs, *benches]
 
     def linked(self, name: str, objects: Sequence[Path], *, shared: bool) -> Path:
         """A shared library or a program. What nothing calls is dropped, and so need not link."""
         linker = self.toolchain.cxx if self._has_cxx else self.toolchain.cc
         mode = _SHARED if shared else ["-Wl,--gc-sections,--wrap=main"]
-        arguments = [*self.abi, *mode, *objects, *self.link, *self.toolchain.link, "-lm"]
+        arguments = [*self.abi, *mode, *map(str, objects), *self.link, *self.toolchain.link, "-lm"]
 
         def ingredients() -> Iterator[object]:
             yield from (self.identity, arguments)
@@ -109,6 +87,29 @@ class Recipe:
             linker(*arguments, "-o", folder / "program", cwd=self.root)
 
         return cached(name, ingredients, build) / "program"
+
+    def _source_compiler(self, flags: Sequence[str]) -> Callable[[Path], Path]:
+        root = folder = self.root.resolve()
+        include = [each.resolve() for each in (self.stubs, *self.include) if each]
+        if self.stubs:
+            read = dict.fromkeys([*include, *(each.resolve().parent for each in self.sources)])
+            folder = stubbed(root, read, include[0])
+            flags = [*flags, *(f"-idirafter{each}" for each in read)]  # for what the mirror lacks
+        if self.sanitize:
+            flags = [*flags, "-g", f"-fdebug-prefix-map={folder}=."]
+        search = [os.path.relpath(each, root) for each in include]
+        compiler = Compiler(self.identity, folder, [*search, str(INCLUDE)])
+
+        def compile_source(source: Path) -> Path:
+            cxx, source = source.suffix in CXX_SUFFIXES, source.resolve()
+            own = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == cxx]
+            # A source in another tree is named in full, which stays the same as the root moves.
+            inside = self.stubs or source.is_relative_to(root)
+            name = os.path.relpath(source, root) if inside else str(source)
+            tool = self.toolchain.cxx if cxx else self.toolchain.cc
+            return compiler.compile(tool, [*flags, *own], re.sub("^(?=[-@])", "./", name))
+
+        return compile_source
 
     @property
     def _has_cxx(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from ....errors import FirstbyteError
 from ...kinds import Kind
+from .connection import try_out
 from .cross import Cross, Words, words
 from .recipe import INCLUDE, Recipe
 from .sources import find_sources
@@ -97,6 +98,11 @@ class Configured(CTarget):
 
     def recipe(self) -> Recipe:
         return self.settings.recipe(self.folder)
+
+    def build(self) -> None:
+        super().build()
+        if isinstance(self.settings.cross, Cross):
+            try_out(self.command(), self.folder)
 
     def in_process(self, recipe: Recipe) -> bool:
         """What was built elsewhere, or by another compiler, may not suit a shared library."""

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...cache import cached
+from ...cache import cache_folder, cached
 from .sources import SUFFIXES
 
 _CODE = (".h", ".hh", ".hpp", ".inc", *SUFFIXES)
@@ -16,11 +16,16 @@ _CODE = (".h", ".hh", ".hpp", ".inc", *SUFFIXES)
 
 def stubbed(root: Path, others: Iterable[Path], stubs: Path) -> Path:
     """The mirror of `root`. `others` are folders that the build also reads, in it or not."""
-    replacements = {f"/{stub.relative_to(stubs)}": stub for stub in stubs.rglob("*.*")}
-    trees = {root, *(folder for folder in others if not folder.is_relative_to(root))}
+    headers = (stub for stub in stubs.rglob("*.*") if stub.suffix not in SUFFIXES)
+    replacements = {f"/{stub.relative_to(stubs)}": stub for stub in headers}
     links: dict[str, str] = {}
-    for tree in sorted(trees):
-        for folder, subfolders, files in os.walk(tree, followlinks=True):
+    seen = {str(cache_folder())}
+    for tree in sorted({root, *others}):
+        for folder, subfolders, files in os.walk(tree):
+            if folder in seen:
+                subfolders.clear()
+                continue
+            seen.add(folder)
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
             if any(name.endswith(_CODE) for name in files):
                 links |= {f"{folder}/{name}": f"{folder}/{name}" for name in sorted(files)}

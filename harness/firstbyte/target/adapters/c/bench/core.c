@@ -27,12 +27,12 @@ static void say(uint32_t kind, const char *format, va_list arguments) {
     fb_emit(&event, sentence);
 }
 
-#define SAY(kind, format)            \
-    do {                             \
-        va_list arguments;           \
-        va_start(arguments, format); \
+#define SAY(kind, format)             \
+    do {                              \
+        va_list arguments;            \
+        va_start(arguments, format);  \
         say(kind, format, arguments); \
-        va_end(arguments);           \
+        va_end(arguments);            \
     } while (0)
 
 void fb_stop(uint32_t kind, const char *format, ...) {
@@ -95,7 +95,8 @@ void fb_obey(const fb_request *request, const void *data) {
         if (fb_bench_power_on) fb_bench_power_on(request->a);
         break;
     case FB_KEEP:
-        if (block_count % 256 == 0) blocks = fb_allocate(blocks, (block_count + 256) * sizeof *blocks);
+        if (block_count % 256 == 0)
+            blocks = fb_allocate(blocks, (block_count + 256) * sizeof *blocks);
         blocks[block_count] = fb_allocate(NULL, request->a);
         memcpy(blocks[block_count++], data, request->size);
         break;

@@ -34,6 +34,10 @@ int __wrap_main(void) {
     void *data = NULL;
     requests = open("/dev/fd/3", O_RDONLY);
     events = open("/dev/fd/4", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (requests < 0 || events < 0) {
+        fputs("The test bench cannot open the host's /dev/fd/3 and /dev/fd/4.\n", stderr);
+        exit(1);
+    }
 #ifdef __unix__
     setvbuf(stdout, NULL, _IOLBF, 0); /* or a crash would lose what it printed */
 #endif
