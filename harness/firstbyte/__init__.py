@@ -2,8 +2,11 @@
 
 from .compare import Interrupted, Result, golden, run
 from .compare.ablation import Ablation, ablate
+from .compare.diff import diff
 from .compare.plan import load_inputs
 from .diagnose import check
+from .diagnose.fuzz import fuzz
+from .diagnose.replay import replay
 from .errors import FirstbyteError, TargetFailure
 from .formats.inputs import Preprocessed
 from .formats.models import load, save
@@ -30,10 +33,13 @@ __all__ = [
     "Trace",
     "ablate",
     "check",
+    "diff",
+    "fuzz",
     "golden",
     "load",
     "load_inputs",
     "register",
+    "replay",
     "run",
     "save",
     "to_json",

@@ -1,6 +1,7 @@
 """Running a saved case again."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from ..target.pool import Pool
 from . import saved
 from .case import runs_any_model
 from .second_opinion import compare_and_reconsider
+
+_HARMLESS = re.compile(r"dump:.*|[\w.-]+(:\w+=\d+)*(@[\w.-]+)?")
+"""Any other argument could be a script, which some plugin would run."""
 
 
 def replay(
@@ -34,8 +38,8 @@ def own_targets(case: saved.SavedCase, folder: Path = Path()) -> list[Spec]:
     """They are looked up from the user's folder, never the case's: a case may be a stranger's."""
     labels = case.manifest.against, case.manifest.target
     for label in labels:
-        if ":" in label and not label.startswith("dump:"):
-            raise FirstbyteError(f"a case cannot pass on an argument. Name {label} with --targets.")
+        if not _HARMLESS.fullmatch(label):
+            raise FirstbyteError(f"if you trust {label}, name it with --targets.")
     return [Spec(label, folder) for label in labels]
 
 

@@ -1,17 +1,39 @@
 """Running a check under pytest."""
 
 import warnings
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from ..compare import Result
-from ..compare.entrants import Spec, split_names
-from ..diagnose import check
+from ..compare.entrants import Named, Spec, resolve, split_names
 from ..errors import FirstbyteError
-from ..report import Progress
+from ..report import Progress, to_text
 from ..report.text import shared_fault
+from ..target.pool import Pool
+
+
+class Bench(ExitStack):
+    """What the checks of one test share. The next test starts anew, as sources may have changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pool = self.enter_context(Pool())
+        self._resolve = cache(resolve)
+
+    def named(self, targets: Any) -> list[Named]:
+        """The same objects each time, since those are what the pool knows."""
+        listed = split_names(targets) if isinstance(targets, str) else targets
+        return [
+            self._resolve(each) for each in (listed if isinstance(listed, Sequence) else [listed])
+        ]
+
+
+BENCH = pytest.StashKey[Bench]()
 
 
 def chosen_targets(config: pytest.Config) -> list[Spec] | None:
@@ -24,15 +46,34 @@ def chosen_targets(config: pytest.Config) -> list[Spec] | None:
     return [Spec(name, config.invocation_params.dir) for name in split_names(option)]
 
 
-def run_check(config: pytest.Config, **arguments: Any) -> Result | str:
+def attempt(config: pytest.Config, run: Callable[[Progress], Result]) -> Result | str:
     """The result or, if the check cannot be made, why not. Progress gets past pytest's capture."""
     capture = config.pluginmanager.getplugin("capturemanager")
     uncaptured = capture.global_and_fixture_disabled() if capture else nullcontext()
     try:
         with uncaptured, Progress() as progress:
-            result = check(**{"progress": progress, **arguments})
+            result = run(progress)
     except FirstbyteError as error:
         return str(error)
     if warning := shared_fault(result):
         warnings.warn(warning, stacklevel=1)
     return result
+
+
+def require_equal(result: Result | str) -> Result:
+    __tracebackhide__ = True
+    if isinstance(result, str) or not result:
+        pytest.fail(result if isinstance(result, str) else to_text(result), pytrace=False)
+    return result
+
+
+class CheckItem(pytest.Item):
+    """A test that firstbyte.toml defines. It fails with a report, not a traceback."""
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception | FirstbyteError):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid.partition("::")[2].replace("::", ": ")

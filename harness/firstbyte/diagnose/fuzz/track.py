@@ -7,7 +7,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ...compare.entrants import Named, resolve_all
-from ...formats import config
 from ...formats.models import ModelSource, load
 from ...model import Model
 from ...model.layers import OPERATORS
@@ -16,6 +15,7 @@ from ...target.protocol import REFERENCE
 from ..case import runs_any_model
 from ..generate.networks import cases_of, cases_within
 from ..generate.scope import Scope, shared_scope
+from .reach import suites_of
 from .source import Source
 
 MOST_LAYERS, INPUTS = 4, 2
@@ -83,14 +83,6 @@ def absentees(targets: Sequence[Named], chosen: Sequence[Track]) -> list[str]:
         for each in targets
         if each.target.name not in present
     ]
-
-
-def suites_of(target: Named) -> list[config.Suite]:
-    """A fixed-model target holds the models of the suites that name it."""
-    path = config.find(target.folder)
-    suites = config.read_suites(path).values() if path else ()
-    naming = [suite for suite in suites if target.target.name in (suite.targets or ())]
-    return list({suite.model: suite for suite in reversed(naming)}.values())
 
 
 def _lacking(scope: Scope) -> Iterator[str]:

@@ -54,9 +54,11 @@ class Dice:
             low, high = -128, 127
         return self.pick(middle, middle - 1, low, high, *self.bulk.integers(low, high, 3).tolist())
 
-    def codes(self, tensor: Tensor, count: int) -> Array:
-        """A batch for a model's input."""
+    def codes(self, tensor: Tensor, count: int, reach: int | None = None) -> Array:
+        """A batch for a model's input, mostly within `reach` of its zero point."""
         low, high = code_range(tensor.dtype)
+        if reach and not self.one_in(4):
+            low, high = max(low, tensor.zero_point - reach), min(high, tensor.zero_point + reach)
         return self.values((count, *tensor.shape), low, high, tensor.zero_point, tensor.dtype)
 
     def values(self, shape: tuple[int, ...], low: int, high: int, zero: int, dtype: str) -> Array:

@@ -64,4 +64,4 @@ def cases_within(draw: st.DrawFn, scope: Scope, most_layers: int, count: int) ->
 def cases_of(draw: st.DrawFn, models: st.SearchStrategy[Model], count: int) -> Case:
     """Inputs for models that were not made here."""
     model, dice = draw(models), Dice(draw)
-    return Case(model, {tensor.name: dice.codes(tensor, count) for tensor in model.inputs})
+    return Case(model, {t.name: dice.codes(t, count, model.input_reach) for t in model.inputs})

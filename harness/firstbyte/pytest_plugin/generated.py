@@ -1,0 +1,61 @@
+"""Generated networks as a test, set up by the [fuzz] table of firstbyte.toml."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from ..compare.entrants import DEFAULT_TARGETS, Spec, resolve
+from ..diagnose.fuzz import fuzz
+from ..diagnose.fuzz.reach import can_fuzz
+from ..errors import about
+from ..target.protocol import REFERENCE
+from .running import CheckItem, attempt, chosen_targets, require_equal
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    targets: list[str] | None = None
+    networks: int = 200
+    seed: int = 0
+    """Both are for the quick profile."""
+    seconds: float = 300
+    """For the long one."""
+    arithmetic: str | None = None
+    operators: list[str] | None = None
+    overflow: bool = True
+    timeout: float | None = None
+
+
+def read_settings(table: object, path: Path) -> Settings:
+    with about(f"{path}: [fuzz]", ValueError):
+        return msgspec.convert(table, Settings)
+
+
+class GeneratedItem(CheckItem):
+    def __init__(self, *, settings: Settings, **node: Any) -> None:
+        super().__init__(**node)
+        self._settings = settings
+
+    def runtest(self) -> None:
+        options = msgspec.structs.asdict(self._settings)
+        own = [Spec(name, self.path.parent) for name in options.pop("targets") or DEFAULT_TARGETS]
+        named = list(map(resolve, chosen_targets(self.config) or own))
+        if chosen_targets(self.config):  # those were chosen for the suites too
+            named = list(filter(can_fuzz, named))
+            if [each.label for each in named] in ([], [REFERENCE]):
+                pytest.skip("no chosen target runs generated networks or inputs")
+        options |= (
+            self._long() if self.config.getoption("firstbyte_fuzz") == "long" else {"seconds": None}
+        )
+        require_equal(
+            attempt(self.config, lambda progress: fuzz(named, progress=progress.advance, **options))
+        )
+
+    def _long(self) -> dict[str, Any]:
+        """New networks each time, after any that failed before."""
+        from hypothesis.database import DirectoryBasedExampleDatabase
+
+        database = DirectoryBasedExampleDatabase(self.path.parent / ".hypothesis" / "examples")
+        return {"networks": None, "seed": secrets.randbits(31), "database": database}
