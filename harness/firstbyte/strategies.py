@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 from hypothesis import strategies as st
 
-from .compare.entrants import Targets, resolve_all
+from .compare.entrants import Targets
 from .diagnose.case import Case
 from .diagnose.generate.networks import cases_of, cases_within
-from .diagnose.generate.scope import shared_scope
+from .diagnose.generate.scope import built, shared_scope
 from .errors import FirstbyteError
 from .formats.models import ModelSource, load
 from .model import Array, Model
+from .target.pool import Pool
 
 __all__ = ["Case", "cases", "inputs", "networks"]
 
@@ -31,15 +32,20 @@ def cases(
     """
     if min(max_layers, count) < 1:
         raise FirstbyteError("A case needs at least one layer and one input.")
-    named = [] if targets is None else resolve_all(targets)
-    for each in named:
-        if each.target.fixed_model:
-            raise FirstbyteError(
-                f"{each.label} runs one fixed model. Generate its inputs with inputs(model)."
-            )
-        if (family := each.target.networks()) is not None:
-            return cases_of(family, count)
-    return cases_within(shared_scope(named, arithmetic, operators, overflow), max_layers, count)
+
+    def once_built() -> st.SearchStrategy[Case]:
+        with Pool() as pool:
+            named = [] if targets is None else built(targets, pool)
+        for each in named:
+            if each.target.fixed_model:
+                raise FirstbyteError(
+                    f"{each.label} runs one fixed model. Generate its inputs with inputs(model)."
+                )
+            if (family := each.target.networks()) is not None:
+                return cases_of(family, count)
+        return cases_within(shared_scope(named, arithmetic, operators, overflow), max_layers, count)
+
+    return st.deferred(once_built)  # not while a test module is imported
 
 
 def networks(

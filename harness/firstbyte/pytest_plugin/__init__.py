@@ -116,9 +116,13 @@ def firstbyte_cases(pytestconfig: pytest.Config) -> Callable[..., "SearchStrateg
     """`firstbyte.strategies.cases` for the targets of --targets."""
     from ..strategies import cases
 
+    made: dict[object, SearchStrategy[Case]] = {}
+
     def strategy(targets: Any = DEFAULT_TARGETS, **options: Any) -> "SearchStrategy[Case]":
         named = pytestconfig.stash[BENCH].named(chosen_targets(pytestconfig) or targets)
-        return cases(named, **options)
+        # Making one builds its targets, which is too slow for every example of a test.
+        key = *(each.target for each in named), repr(options)
+        return made.setdefault(key, cases(named, **options))
 
     return strategy
 

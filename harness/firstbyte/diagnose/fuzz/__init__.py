@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...compare.check import Interrupted
-from ...compare.entrants import DEFAULT_TARGETS, Targets, resolve_all, split_names
+from ...compare.entrants import DEFAULT_TARGETS, Targets, split_names
 from ...compare.result import Result
 from ...errors import FirstbyteError
 from ...formats.models import ModelSource
 from ...target.pool import Pool
+from ..generate.scope import built
 from ..shrink import REPORTS, Reports
 from .totals import Totals
 
@@ -53,16 +54,16 @@ def fuzz(
         raise FirstbyteError("The number of seconds or networks must be above 0.")
     if seed < 0:
         raise FirstbyteError(f"The seed must be 0 or more, not {seed}.")
-    named = resolve_all(targets)
-    operators = split_names(operators) if isinstance(operators, str) else operators
-    chosen = list(tracks(named, model, arithmetic, operators, overflow))
-    absent = absentees(named, chosen)
-    if not chosen:
-        raise FirstbyteError(f"There is nothing to fuzz. {'; '.join(absent)}.")
-    totals = Totals([*absent, *(line for track in chosen for line in track.left_out)])
-
-    memory = _Memory(database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}")
     with Pool() as pool:
+        named = built(targets, pool)
+        operators = split_names(operators) if isinstance(operators, str) else operators
+        chosen = list(tracks(named, model, arithmetic, operators, overflow))
+        absent = absentees(named, chosen)
+        if not chosen:
+            raise FirstbyteError(f"There is nothing to fuzz. {'; '.join(absent)}.")
+        totals = Totals([*absent, *(line for track in chosen for line in track.left_out)])
+
+        memory = _Memory(database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}")
         campaigns = [Campaign(track, pool, totals, timeout, Path(reports)) for track in chosen]
         started = None
         try:

@@ -66,7 +66,7 @@ class Totals:
 
     def result(self, complete: bool) -> Result:
         """Of checks that found nothing."""
-        assert self._last
+        assert self._last is not None
         pairs = list(map(self._pair, self._pairs))
         complete &= all(pair.verdict == "equal" for pair in pairs)
         return replace(

@@ -18,8 +18,11 @@ MOST_CHAINED = 4096
 
 
 class Draft:
-    def __init__(self, dice: Dice, arithmetic: Arithmetic, dtypes: list[str], count: int) -> None:
-        self.dice, self.arithmetic, self.dtypes, self.count = dice, arithmetic, dtypes, count
+    dice: Dice
+    """Those of the layer that is being drawn."""
+
+    def __init__(self, arithmetic: Arithmetic, dtypes: list[str], count: int) -> None:
+        self.arithmetic, self.dtypes, self.count = arithmetic, dtypes, count
         self.bytes = [dtype for dtype in dtypes if dtype in ("int8", "uint8")] or dtypes
         """The 8-bit types, which are all that most operators take."""
         self.layers: list[AnyLayer] = []

@@ -46,18 +46,22 @@ LAYERS: dict[str, tuple[Callable[[Draft], AnyLayer], int]] = {
 
 @st.composite
 def cases_within(draw: st.DrawFn, scope: Scope, most_layers: int, count: int) -> Case:
-    dice = Dice(draw)
-    arithmetic = dice.pick(*scope.arithmetics)
-    draft = Draft(dice, find_arithmetic(arithmetic), list(scope.dtypes), count)
-    makers = [make for op, (make, n) in LAYERS.items() if op in scope.operators for _ in range(n)]
-    for _ in range(dice.between(1, most_layers)):
-        make = dice.pick(*makers)
-        for _ in range(TRIES):
-            if scope.admits(layer := make(draft), arithmetic):
-                draft.add(layer)
-                break
+    arithmetic = draw(st.sampled_from(scope.arithmetics))
+    draft = Draft(find_arithmetic(arithmetic), list(scope.dtypes), count)
+    # As a list, with dice for each layer, so that Hypothesis can drop one and keep the rest.
+    draw(st.lists(_grow(draft, scope), min_size=1, max_size=most_layers))
     assume(draft.layers)
     return assemble(NAME, draft.layers, draft.codes, arithmetic)
+
+
+@st.composite
+def _grow(draw: st.DrawFn, draft: Draft, scope: Scope) -> None:
+    draft.dice = Dice(draw)
+    makers = [make for op, (make, n) in LAYERS.items() if op in scope.operators for _ in range(n)]
+    for layer in map(draft.dice.pick(*makers), [draft] * TRIES):
+        if scope.admits(layer, draft.arithmetic.name):
+            draft.add(layer)
+            break
 
 
 @st.composite

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...compare.entrants import Named
+from ...compare.entrants import Named, Targets, resolve_all
 from ...errors import FirstbyteError, about, unknown, users_code
 from ...model import Layer
 from ...model.layers import OPERATORS
 from ...model.tensor import DTYPES
 from ...reference import ARITHMETICS, find_arithmetic
+from ...target.pool import Pool
 from .overflow import can_overflow
 
 
@@ -30,6 +31,15 @@ class Scope:
         # Where a rule is only a guess at what a runtime does, a difference would prove nothing.
         guessed = any(each.target.own_arithmetic for each in self.targets)
         return not guessed or find_arithmetic(arithmetic).is_pinned(layer)
+
+
+def built(targets: Targets, pool: Pool) -> list[Named]:
+    """A target may know what it supports only once it is built."""
+    named = resolve_all(targets)
+    for each in named:
+        with about(f"{each.label} cannot be built"), users_code():
+            pool.build(each.target)
+    return named
 
 
 def shared_scope(
