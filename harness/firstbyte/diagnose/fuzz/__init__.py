@@ -80,9 +80,9 @@ def fuzz(
                     break
                 if totals.networks and elapsed >= (seconds or math.inf):
                     break
-                if progress and seconds:
+                if progress and seconds and elapsed >= 1:
                     progress(int(elapsed), math.ceil(seconds), "seconds")
-                elif progress and networks:
+                elif progress and networks and not seconds:
                     progress(totals.networks, networks, "networks")
         except KeyboardInterrupt:
             if not totals.networks:

@@ -1,5 +1,6 @@
 """Many small checks, added up into one result. Operators take the place of layers."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -9,6 +10,9 @@ from ...compare.check import Comparison
 from ...compare.result import Fuzzing, LayerComparison, Pair, Result, TargetReport
 from ...model import CLASS
 from ...model.layers import OPERATORS
+
+_PART = re.compile(r"\bn\d+_")
+"""A remark that names a part of one generated model says nothing of the rest."""
 
 
 class Totals:
@@ -60,6 +64,7 @@ class Totals:
                 target,
                 hardware_layers=[op for op in OPERATORS if op in offloaded],
                 cycles={},
+                remarks=[text for text in target.remarks if not _PART.search(text)],
                 leaves_reference_at=ops.get(target.leaves_reference_at or "")
                 or (earlier and earlier.leaves_reference_at),
             )
