@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import firstbyte
 from firstbyte_targets.js import PORT
-from networks import ALL, PUBLISHED, layer_farms, staircase, tiny
+from networks import ALL, PUBLISHED, staircase, tiny
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +19,11 @@ def agree(firstbyte_check):
     return partial(firstbyte_check, targets=ALL)
 
 
-@settings(max_examples=5, phases=[Phase.generate])
-@given(model=layer_farms(150))
-def test_any_shape(agree, model):
-    agree(model, random=2, seed=model.nbytes)
-    outputs = firstbyte.run(model, random=2)
-    weighted = [layer for layer in model.layers if layer.macs]
-    inside = [~np.isin(outputs[layer.name], layer.clamp).ravel() for layer in weighted]
-    assert np.concatenate(inside).mean() > 0.3, "saturated outputs would hide faults"
+@settings(max_examples=10)
+@given(data=st.data())
+def test_a_generated_network_alone(agree, firstbyte_cases, data):
+    """firstbyte.toml's `generated` runs many more, side by side."""
+    agree(*data.draw(firstbyte_cases(ALL)))
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

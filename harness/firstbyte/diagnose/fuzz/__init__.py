@@ -63,7 +63,9 @@ def fuzz(
             raise FirstbyteError(f"There is nothing to fuzz. {'; '.join(absent)}.")
         totals = Totals([*absent, *(line for track in chosen for line in track.left_out)])
 
-        memory = _Memory(database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}")
+        memory = _Memory(
+            database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}"
+        )
         campaigns = [Campaign(track, pool, totals, timeout, Path(reports)) for track in chosen]
         started = None
         try:

@@ -30,6 +30,8 @@ def layer_axes(piece: Piece) -> list[Axis]:
         axes = [Axis(len(layer.bias), lambda kept: _first_neurons(piece, len(kept))), weights]
     else:
         axes = [_tensor_axis(piece, axis) for axis in range(-MAX_AXES, 0)]
+    if isinstance(layer, ops.Pad | ops.Blocks):
+        axes.append(_margins(piece, "padding" if isinstance(layer, ops.Pad) else "margins"))
     if not isinstance(layer, ops.Weighted):
         axes += code_axes(piece.case)
     return [*axes, _settings(piece)]
@@ -58,11 +60,21 @@ def _tensor_axis(piece: Piece, axis: int) -> Axis:
             inside = places[(places >= 0) & (places < len(kept))].tolist()
             ranges[axis] = inside[0], step if len(inside) > 1 else 1, len(inside)
             changes["ranges"] = tuple(ranges)
+        if isinstance(layer, ops.SpaceToBatch) and -len(layer.block) <= axis + 1 < 0:
+            margins = list(layer.margins)
+            before, _ = margins[axis + 1]
+            margins[axis + 1] = before, -(len(kept) + before) % layer.block[axis + 1]
+            changes["margins"] = tuple(margins)
         return piece.remade({name: cut(b) for name, b in piece.case.inputs.items()}, **changes)
 
     shape = with_rank(layer.output.shape, MAX_AXES)
     in_place = isinstance(layer, ops.Binary | ops.Quantize | ops.Activation | ops.Pool)
     return Axis(size, keep, piece.focus(axis, *shape) if in_place and shape[axis] == size else None)
+
+
+def _margins(piece: Piece, field: str) -> Axis:
+    pairs = np.array(getattr(piece.layer, field))
+    return nonzero(pairs, 0, lambda new: piece.remade(**{field: tuple(map(tuple, new.tolist()))}))
 
 
 def _first_neurons(piece: Piece, count: int) -> Case:

@@ -77,9 +77,9 @@ def _output_shape(old: Layer, inputs: tuple[Any, ...], **new: Any) -> tuple[int,
         case ops.Slice():
             shape = tuple(count for *_, count in new["ranges"])
         case ops.Pad():
-            shape = tuple(np.sum(old.padding, axis=1) + shape)
+            shape = tuple(np.sum(new["padding"], axis=1) + shape)
         case ops.Blocks():
-            shape = old.moved_shape(shape, old.block, old.margins)
+            shape = old.moved_shape(shape, old.block, new["margins"])
         case ops.Concat():
             rank = max(-old.axis, *(len(each.shape) for each in inputs))
             joined = list(with_rank(shape, rank))
