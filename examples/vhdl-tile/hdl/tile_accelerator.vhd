@@ -1,6 +1,6 @@
 -- Adds the product of two 8x8 int8 matrices to 64 int32 sums, one row of inputs a clock.
 --
---   0x000  CONTROL  write: bits 3..0 the number of rows, bit 4 start from zero. Starts the tile.
+--   0x000  CONTROL  write: bits 3..0 the rows (1 to 8), bit 4 start from zero. Starts the tile.
 --   0x004  STATUS   read:  bit 0 done
 --   0x040  WEIGHTS  write: 16 words, four int8 in each, row by row
 --   0x080  INPUTS   write: likewise

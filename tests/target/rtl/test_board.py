@@ -44,7 +44,9 @@ slow = pytest.mark.slow
 
 
 def table(bus="apb", top="", more=""):
-    return f"{top}{DESIGN}[targets.mine.bus]\naddress = 0x90000000\nsize = 256\n{BUSES[bus]}\n{more}"
+    return (
+        f"{top}{DESIGN}[targets.mine.bus]\naddress = 0x90000000\nsize = 256\n{BUSES[bus]}\n{more}"
+    )
 
 
 def run(target):
@@ -79,7 +81,8 @@ def test_bit_fields_structs_and_barriers_work_as_on_a_cpu(project, monkeypatch, 
 def test_settings_reach_the_design_and_files_reach_memory(project):
     (project.folder / "my weights.bin").write_bytes(b"abcd")
     memory = """
-        ram = [{ address = 0x40000002, file = "my weights.bin" }, { address = 0x40000000, size = 8 }]
+        ram = [{ address = 0x40000002, file = "my weights.bin" },
+               { address = 0x40000000, size = 8 }]
         input_address = 0x20000001
     """
     body = """
@@ -91,12 +94,15 @@ def test_settings_reach_the_design_and_files_reach_memory(project):
     assert run(project(body, table(top=memory))) == expected
 
 
-def test_a_result_has_cycles_and_names_loose_inputs_and_a_waveform_is_written(project, tmp_path):
-    target = project("WORD(0) = 1; WORD(1) = 2;", table(more="idle_cycles = 7"))
-    result = firstbyte.check(MODEL, INPUT, targets=["ref", target.with_waveform(tmp_path / "w.vcd")])
+def test_a_result_has_cycles_and_warnings_and_a_waveform_is_written(project, tmp_path):
+    target = project("AT(long, 0x90000000) = 1;", table(more="idle_cycles = 7"))
+    result = firstbyte.check(
+        MODEL, INPUT, targets=["ref", target.with_waveform(tmp_path / "w.vcd")]
+    )
     assert result
     assert result.targets[1].cycles == {"copy": 2 * (7 + 4)}
     assert "its inputs spare, " in result.targets[1].remarks[0]
+    assert "64-bit bus accesses" in result.targets[1].remarks[1]
     waves = (tmp_path / "w.vcd").read_text()
     assert "PENABLE" in waves
     assert "#107\n" in waves  # the last half of 16 + 16 + 22 cycles

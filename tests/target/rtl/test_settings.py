@@ -34,14 +34,14 @@ def test_the_usual_names_are_found_among_others(inputs, outputs):
 
 
 def test_a_missing_signal_lists_the_ports():
-    with pytest.raises(FirstbyteError, match=r"wishbone's ack\..* has: stb, we, adr, din, dout, ok"):
+    with pytest.raises(
+        FirstbyteError, match=r"wishbone's ack\..* has: stb, we, adr, din, dout, ok"
+    ):
         wishbone().connect(ports("stb we adr din", "dout ok"))
 
 
 def test_what_could_be_guessed_wrongly_is_asked():
-    both = ports(
-        "a_stb a_we a_adr a_din b_stb b_we b_adr b_din", "a_dout a_ack b_dout b_ack"
-    )
+    both = ports("a_stb a_we a_adr a_din b_stb b_we b_adr b_din", "a_dout a_ack b_dout b_ack")
     with pytest.raises(FirstbyteError, match=r"bus\.prefix"):
         wishbone().connect(both)
     with pytest.raises(FirstbyteError, match="Does b_adr count bytes or words"):

@@ -92,6 +92,8 @@ def test_a_fault_planted_in_the_example_is_named_by_layer_and_byte(tmp_path):
     fault = "if last_row = 0 and fresh = '1' then total(5) := total(5) + 2 ** 24; end if;"
     source.write_text(source.read_text().replace(line, fault + line))
 
-    result = firstbyte.check("fashion_cnn", targets=["ref", registry.find("fpga", folder)], random=1)
+    result = firstbyte.check(
+        "fashion_cnn", targets=["ref", registry.find("fpga", folder)], random=1
+    )
     first = result.pairs[0].first
     assert (result.suspects, first.layer, first.offset, first.b) == (["fpga"], "dense1", 5, 127)

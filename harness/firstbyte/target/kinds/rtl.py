@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..adapters.rtl.target import Board, RtlSettings
+from ..adapters.rtl.settings import RtlSettings
+from ..adapters.rtl.target import Board
 
 
 class Settings(RtlSettings, frozen=True):

@@ -82,6 +82,7 @@ module scratchpad #(
   assign {wbs_ack_o, wbs_err_o, o_pipe_answered, o_pipe_err} = {2{good, bad}};
   assign {o_pipe_stall, PREADY, PSLVERR} = {!warm, done, bad};
   assign {S_AWREADY, S_WREADY, S_ARREADY} = {!addressed, addressed && stage == 0, stage == 0};
-  assign {S_BVALID, S_RVALID, S_BRESP, S_RRESP} = {done && writing, done && !writing, {2{bad, 1'b0}}};
+  assign {S_BVALID, S_RVALID} = {done && writing, done && !writing};
+  assign {S_BRESP, S_RRESP} = {2{bad, 1'b0}};
   assign wide_o = ~wide_i;
 endmodule

@@ -91,6 +91,7 @@ class Hdl(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             "CLOCKS": [(port.name,) for port in clocks],
             "RESETS": [(port.name,) for port in resets],
             "RESET_CYCLES": self.reset_cycles,
+            "REPLAY_CYCLES": self.replay_cycles,
             "ZEROED": int(self.power_up == "zero"),
         }
         return settings, Ports(p for p in free if p.is_input and p not in (*clocks, *resets))

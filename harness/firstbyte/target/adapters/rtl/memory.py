@@ -1,4 +1,4 @@
-"""The firmware's address map: RAM, the files that it starts with, and how accesses are trapped."""
+"""The firmware's address map: RAM, and the files that it starts with."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -67,13 +67,3 @@ def memory_map(ram: Sequence[Ram], bus: Span | None, source: Span | None) -> dic
         "FILES": [(*span, file.absolute()) for file, span in files],
         "INPUT": source.start if source else 0,
     }
-
-
-def trap_flags(clang: bool) -> list[str]:
-    """Have the compiler announce every load and store to board/memory.cpp."""
-    if clang:
-        own = ["-mllvm", "-tsan-instrument-read-before-write"]
-    else:
-        own = ["--param=tsan-distinguish-volatile=1", "-fstrict-volatile-bitfields"]
-    calls = [f"-fno-builtin-{name}" for name in ("memcpy", "memmove", "memset")]
-    return ["-fsanitize=thread", *own, *calls, "-U_FORTIFY_SOURCE", "-fno-lto"]

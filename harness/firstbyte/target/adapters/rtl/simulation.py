@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ....errors import FirstbyteError
 from ...cache import cached
-from ...tools import CC, CXX, VERILATOR
+from ...tools import CC, CXX
 from ..c.objects import Compiler
 from ..c.recipe import INCLUDE
 from ..verilator import Design, compile_bench
@@ -20,6 +20,7 @@ from .vhdl import GHDL, Entity
 BOARD = Path(__file__).with_name("board")
 
 _PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
+_FIRST_ERROR = re.compile(r"^(?:%Error|.*:\d+:\d+:(?!note|warning)).*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,16 @@ class Simulation:
     def link(self) -> list[str]:
         """What the firmware must be linked with."""
         names = ["memory", "buses", "bench", "pins"]
-        include, plugin = [str(INCLUDE), "include"], []
+        # Either way the program lies above 4 GiB, clear of the board's addresses.
+        include, mode = [str(INCLUDE), "include"], ["-pie"]
         if self.entity:
             names.append("ghdl")
             include.append(GHDL("--vpi-include-dir").decode().strip())
-            plugin = [*shlex.split(GHDL("--vpi-ldflags").decode()), "-Wl,-Bsymbolic"]
+            mode = [*shlex.split(GHDL("--vpi-ldflags").decode()), "-Wl,-Bsymbolic"]
         compiler = Compiler((CXX.command, CXX.version), BOARD, include)
         flags = ["-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition"]
         objects = [str(compiler.compile(CXX, flags, f"{name}.cpp")) for name in names]
-        wraps = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
-        return [*objects, *self.verilated, wraps, *plugin]
+        return [*objects, *self.verilated, *mode]
 
 
 def simulate(source: Design | Entity, simulator: Simulator, *, traced: bool) -> Simulation:
@@ -52,26 +53,19 @@ def simulate(source: Design | Entity, simulator: Simulator, *, traced: bool) -> 
     native = Simulation(source.ports(), entity=source)
     if simulator == "ghdl":
         return native
-    _ = VERILATOR.command  # its absence is an error, not a reason to fall back
     try:
         top, file, mended = source.translate()
-        translation = _verilate(Design(top, [file]))
+        translation = _verilate(Design(top, [file], options=["--default-language", "1364-2005"]))
     except FirstbyteError as error:
-        reason = next(
-            iter(re.findall(r"(?m)^(?!.*(?:note|warning):)(?:%Error|.*:\d+:\d+:).*", str(error))),
-            error,
-        )
+        reason = (_FIRST_ERROR.findall(str(error)) or str(error).splitlines())[0]
         remark = f"It ran in GHDL's own simulator, since it has no Verilog translation: {reason}"
-        return replace(native, remarks=[remark.splitlines()[0]])
-    remarks = [
-        "It ran as GHDL's Verilog translation, "
-        + ("replayed in GHDL's own simulator." if simulator == "auto" else "which is unconfirmed."),
-        *["The translator's signed shift_right was a logical shift, and was mended."]
-        * bool(mended),
-    ]
-    return Simulation(
-        native.ports, translation.verilated, source if simulator == "auto" else None, remarks
-    )
+        return replace(native, remarks=[remark])
+    replayed = simulator == "auto"
+    assurance = "replayed in GHDL's own simulator" if replayed else "which is unconfirmed"
+    remarks = [f"It ran as GHDL's Verilog translation, {assurance}."]
+    if mended:
+        remarks.append("The translator made signed shifts logical, which was mended.")
+    return Simulation(native.ports, translation.verilated, source if replayed else None, remarks)
 
 
 def reserver() -> dict[str, str]:

@@ -3,185 +3,142 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from msgspec import structs
 
 from ....model import Model
-from ...protocol import Batch, Job, Opinion, Runner, Target
+from ...protocol import Job, Opinion, Runner, Target
 from ...tools import CXX, VERILATOR
-from ...trace import Trace
 from ..c.compiled_model import CompiledModel
 from ..c.recipe import Recipe
-from ..c.settings import Configured, CSettings
+from ..c.settings import Configured
 from ..verilator import WAVEFORM
-from .bus import Bus
-from .design import Hdl
-from .memory import Address, Ram, Span, memory_map, trap_flags
+from .explanations import explanations
+from .memory import Span, memory_map
+from .settings import RtlSettings
 from .simulation import BOARD, reserver, simulate
+from .trap import is_clang, trapped
 from .vhdl import GHDL, Entity
-
-
-class RtlSettings(CSettings, frozen=True, kw_only=True):
-    design: Hdl
-    bus: Bus | None = None
-    ram: tuple[Ram, ...] = ()
-    input_address: Address | None = None
-    repeat: bool = False  # a simulation is too slow to repeat unasked
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for key in "cross", "sanitize", "library":
-            if getattr(self, key):
-                raise ValueError(
-                    f"`{key}` does not go with RTL: the firmware reaches the bus only because it "
-                    "is compiled from `sources`, for the host, with hooks."
-                )
 
 
 class Board(Configured, CompiledModel):
     description = "firmware on a simulated design"
     suspect = "RTL or its firmware"
 
+    settings: RtlSettings
+    waveform: Path | None = None
+
     def __init__(self, settings: RtlSettings, folder: Path) -> None:
         super().__init__(settings, folder)
         self.design, self.bus = settings.design, settings.bus
-        self._ram, self._input_address = settings.ram, settings.input_address
-        self._waveform: Path | None = None
 
     def tools(self) -> Sequence[str]:
-        is_vhdl = isinstance(self.design.read(self.folder), Entity)
-        needed = [*[GHDL] * is_vhdl, *[VERILATOR] * (self.design.simulator != "ghdl"), CXX]
+        needed = [*[GHDL] * self._is_vhdl, *[VERILATOR] * (self.design.simulator != "ghdl"), CXX]
         return [*(tool.version for tool in needed), *super().tools()]
 
     def recipe(self) -> Recipe:
-        recipe = super().recipe()
-        return replace(
-            recipe,
-            include=[*recipe.include, BOARD / "include"],
-            flags=[*recipe.flags, *trap_flags(self._uses_clang)],
-            link=[*recipe.link, *self._simulation.link()],
-            cxx=True,
-        )
+        recipe = trapped(super().recipe())
+        include, link = [*recipe.include, BOARD / "include"], self._simulation.link()
+        return replace(recipe, include=include, link=[*recipe.link, *link], cxx=True)
 
     def build(self) -> None:
-        self._uses_clang = "clang" in self.toolchain.cc.version
-        source = self.design.read(self.folder)
-        self._simulation = simulation = simulate(
-            source, self.design.simulator, traced=bool(self._waveform)
-        )
-        wires = self.bus.connect(simulation.ports) if self.bus else {}
-        pins, loose = self.design.settings(simulation.ports, wires.values())
-        self._remarks = [*simulation.remarks]
+        design, source = self.design, self.design.read(self.folder)
+        self._simulation = simulate(source, design.simulator, traced=bool(self.waveform))
+        ports, remarks = self._simulation.ports, [*self._simulation.remarks]
+        wires = self.bus.connect(ports) if self.bus else {}
+        pins, loose = design.settings(ports, wires.values())
         if self.bus and loose:
-            self._remarks.append(f"Nothing drives its inputs {loose.names}, so they are 0.")
-        folders = dict.fromkeys([self.folder, *(file.absolute().parent for file in source.sources)])
+            remarks.append(f"Nothing drives its inputs {loose.names}, so they are 0.")
+        folders = [self.folder, *(file.parent for file in source.sources), *design.include]
+        translated = isinstance(source, Entity) and self._simulation.verilated
+        self._mistranslation = _scratch_file(self) if translated else None
         self._board = {
             **pins,
             **(self.bus.settings(wires) if self.bus else {}),
-            "DATA": [(folder,) for folder in (*folders, *map(Path.absolute, self.design.include))],
-            "HIDES_READS": int(not self._uses_clang),
-            "REPLAY_CYCLES": self.design.replay_cycles,
+            "DATA": [(folder.absolute(),) for folder in dict.fromkeys(folders)],
+            "HIDES_READS": int(not is_clang(self.toolchain.cc)),
+            "MISTRANSLATION": self._mistranslation or "",
+            "REMARKS": [(remark,) for remark in remarks],
         }
-        self._mistranslation = None
-        if isinstance(source, Entity) and simulation.verilated:
-            scratch = tempfile.mkdtemp(prefix="firstbyte-")
-            weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-            self._board["MISTRANSLATION"] = self._mistranslation = Path(scratch, "finding")
-        self._reserver = simulation.entity and reserver()
+        self._reserver = reserver() if self._simulation.entity else {}
         super().build()
 
     def command(self) -> list[str]:
         if not (entity := self._simulation.entity):
             return super().command()
-        options = [f"--vpi={self.program}", *[f"--vcd={self._waveform}"] * bool(self._waveform)]
+        options = [f"--vpi={self.program}", *[f"--vcd={self.waveform}"] * bool(self.waveform)]
         return [*GHDL.command, *entity.simulate("--unbuffered", *options)]
 
     def load(self, job: Job) -> Runner:
         board = {**self._board, **self._fit(job.model)}
         self.environment = {
             **{f"FIRSTBYTE_BOARD_{name}": _text(value) for name, value in board.items()},
-            **({WAVEFORM: str(self._waveform)} if self._waveform else {}),
-            **(self._reserver or {}),
+            **({WAVEFORM: str(self.waveform)} if self.waveform else {}),
+            **self._reserver,
         }
-        return _Remarking(super().load(job), self._remarks)
+        return super().load(job)
 
     def with_waveform(self, path: Path) -> Target:
         """VHDL's comes from GHDL, which keeps the signals' own names."""
-        is_vhdl = isinstance(self.design.read(self.folder), Entity)
-        traced = self._with(simulator="ghdl") if is_vhdl else self
-        return traced.variant(_waveform=path.absolute())
+        traced = self._with(simulator="ghdl") if self._is_vhdl else self
+        return traced.variant(waveform=path.absolute())
 
     def reconsider(self, agrees: Callable[[Target], bool]) -> Opinion | None:
-        if self._mistranslation and (opinion := self._doubt_translation(agrees)):
-            return opinion
-        trusted = self._with(simulator="verilator") if self._mistranslation else self
-        for variant, opinion in trusted._explanations(slow=not self._simulation.verilated):
-            if agrees(variant):
+        quick, rerun = bool(self._simulation.verilated), self
+        if self._mistranslation:
+            if finding := self._doubt_translation(agrees):
+                sentence = f"{finding}, so it ran in GHDL's simulator."
+                return Opinion("translator", sentence, self._with(simulator="ghdl"))
+            rerun = self._with(simulator="verilator")
+            if agrees(rerun):  # it was GHDL's simulator that objected, as to an assertion
+                return None
+        for changes, opinion in islice(explanations(self.design, self.bus), None if quick else 1):
+            if agrees(rerun.variant(**changes)):
                 # It may be right only because it ran alone.
-                return CompiledModel.reconsider(trusted, agrees) or opinion
-        return CompiledModel.reconsider(trusted, agrees) if self._simulation.verilated else None
+                return CompiledModel.reconsider(rerun, agrees) or opinion
+        return CompiledModel.reconsider(rerun, agrees) if quick else None
 
-    def _doubt_translation(self, agrees: Callable[[Target], bool]) -> Opinion | None:
-        native = self._with(simulator="ghdl")
-        if not (finding := self._translators_fault()):
-            replay = self._with(simulator="auto", replay_cycles=2**63)
-            right_alone = agrees(replay)
-            if not (finding := replay._translators_fault()) and right_alone:
-                finding = "Its Verilog translation goes wrong only after earlier inputs"
-                return Opinion("translator", f"{finding}, so it ran in GHDL's simulator.", native)
-        if not finding:
-            return None
-        ending = "That is the translator's fault, so it ran in GHDL's simulator."
-        return Opinion("translator", f"{finding}. {ending}", native)
+    def _doubt_translation(self, agrees: Callable[[Target], bool]) -> str | None:
+        """Unless a replay has found fault already, replay the input that went wrong."""
+        replay = self._with(simulator="auto", replay_cycles=2**63)
+        right_alone = not self._translators_fault and agrees(replay)
+        if fault := self._translators_fault or replay._translators_fault:
+            return f"{fault}. That is the translator's fault"
+        return "Its translation goes wrong only after earlier inputs" if right_alone else None
 
+    @property
     def _translators_fault(self) -> str | None:
         path = self._mistranslation
         return path.read_text() if path and path.exists() else None
 
-    def _explanations(self, *, slow: bool) -> Iterator[tuple[Target, Opinion]]:
-        if self.bus:
-            idle = self.bus.idle_cycles
-            for longer in [max(8 * idle, 16), max(32 * idle, 256)][: 1 if slow else 2]:
-                finding = (
-                    f"depends on timing: it is wrong with {idle} idle cycles between bus accesses, "
-                    f"and right with {longer}. Does the driver read a stale status, or not wait?"
-                )
-                slower = self.variant(bus=structs.replace(self.bus, idle_cycles=longer))
-                yield slower, Opinion("timing", finding)
-        if self.design.power_up == "junk" and not slow:
-            finding = (
-                "depends on state that is never reset: it is right if all starts at 0. "
-                'If your FPGA guarantees that, set design.power_up = "zero".'
-            )
-            yield self._with(power_up="zero"), Opinion("unreset", finding)
+    @property
+    def _is_vhdl(self) -> bool:
+        return isinstance(self.design.read(self.folder), Entity)
 
     def _with(self, **changes: object) -> Self:
         return self.variant(design=structs.replace(self.design, **changes))
 
     def _fit(self, model: Model) -> dict[str, object]:
         """The settings that depend on the model."""
-        size = sum(tensor.nbytes for tensor in model.inputs)
-        source = None if self._input_address is None else Span.of(self._input_address, size)
+        address, size = self.settings.input_address, sum(each.nbytes for each in model.inputs)
+        source = None if address is None else Span.of(address, size)
         work = sum(layer.macs + 16 * layer.output.size for layer in model.layers)
         return {
-            **memory_map(self._ram, self.bus.span if self.bus else None, source),
+            **memory_map(self.settings.ram, self.bus.span if self.bus else None, source),
             "TIMEOUT": self.design.timeout_cycles or 100_000 + 4 * work,
         }
 
 
-class _Remarking:
-    def __init__(self, runner: Runner, remarks: Sequence[str]) -> None:
-        self._runner, self._remarks = runner, remarks
-        self.close = getattr(runner, "close")  # noqa: B009 (a Runner need not have one)
-
-    def __call__(self, batch: Batch, trace: Trace) -> None:
-        for remark in self._remarks:
-            trace.remark(remark)
-        self._runner(batch, trace)
+def _scratch_file(owner: object) -> Path:
+    """A path that a worker may write to, which lasts as long as its owner."""
+    folder = tempfile.mkdtemp(prefix="firstbyte-")
+    weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder, "finding")
 
 
 def _text(value: object) -> str:

@@ -15,7 +15,8 @@ Port &named(const char *name)
     if (Port *port = find_port(name)) {
         return *port;
     }
-    fb_bench_refuse("The design has no port '%s'. Choose from: %s.", name, setting("NAMES").c_str());
+    fb_bench_refuse("The design has no port '%s'. Choose from: %s.", name,
+                    setting("NAMES").c_str());
 }
 
 }  // namespace

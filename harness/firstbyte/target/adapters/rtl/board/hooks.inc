@@ -2,10 +2,11 @@
 extern "C" {
 
 #define ACCESSES(form, size, store)                                                                \
-    void __tsan_##form##read##size(void *address) { reach(address, size, kLoad); }                 \
-    void __tsan_##form##write##size(void *address) { reach(address, size, store); }
+    void __tsan_##form##read##size(void *address) { reach_scalar(address, size, kLoad); }          \
+    void __tsan_##form##write##size(void *address) { reach_scalar(address, size, store); }
 #define SIZE(size)                                                                                 \
-    ACCESSES(, size, kPlainStore) ACCESSES(volatile_, size, kStore) ACCESSES(unaligned_, size, kStore)
+    ACCESSES(, size, kPlainStore) ACCESSES(volatile_, size, kStore)                                \
+    ACCESSES(unaligned_, size, kStore)
 SIZE(1) SIZE(2) SIZE(4) SIZE(8) SIZE(16)
 
 void __tsan_read_range(void *address, size_t size) { reach(address, size, kLoad); }
@@ -25,7 +26,8 @@ void *__wrap_memset(void *to, int value, size_t size)
     return __real_memset(to, value, size);
 }
 
-[[gnu::alias("__wrap_memmove")]] decltype(__wrap_memmove) __wrap_memcpy, __tsan_memcpy, __tsan_memmove;
+[[gnu::alias("__wrap_memmove")]] decltype(__wrap_memmove) __wrap_memcpy, __tsan_memcpy,
+    __tsan_memmove;
 [[gnu::alias("__wrap_memset")]] decltype(__wrap_memset) __tsan_memset;
 
 // There is one thread, so atomic operations are ordinary ones.

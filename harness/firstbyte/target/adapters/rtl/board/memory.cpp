@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "board.h"
 
@@ -29,7 +30,7 @@ enum Kind { kLoad, kStore, kPlainStore };
 
 std::vector<Range> ram;
 Range bus, unsent;
-bool hides_reads;
+bool hides_reads, met_long;
 
 volatile uint32_t &word(uintptr_t address)
 {
@@ -54,7 +55,8 @@ template <class Action>
 void each_word(Range range, Action action)
 {
     for (uintptr_t address = range.start; address < range.end; address = (address | 3) + 1) {
-        const uint32_t first = address % 4, size = std::min<uintptr_t>(4 - first, range.end - address);
+        const uint32_t first = address % 4;
+        const uint32_t size = std::min<uintptr_t>(4 - first, range.end - address);
         action(static_cast<uint32_t>(address - first), first, size, ((1u << size) - 1) << first);
     }
 }
@@ -93,6 +95,16 @@ inline void reach(const volatile void *pointer, size_t size, Kind kind)
     }
 }
 
+inline void reach_scalar(const void *pointer, size_t size, Kind kind)
+{
+    const auto address = reinterpret_cast<uintptr_t>(pointer);
+    if (size == 8 && bus.holds(address) && !std::exchange(met_long, true)) {
+        fb_bench_remark("It makes 64-bit bus accesses, of two words each. If that is a `long`, "
+                        "which has 64 bits on the host, use uint32_t.");
+    }
+    reach(pointer, size, kind);
+}
+
 }  // namespace
 
 // A store can wait until the next thing that could see it.
@@ -102,11 +114,13 @@ void finish_store()
     unsent = {};
     each_word(range, [](uint32_t address, uint32_t first, uint32_t size, uint32_t lanes) {
         // CPUs repeat a byte or a half word on every lane.
-        const uint32_t data = word(address), low = data >> 8 * first;
-        transfer({true, address, lanes,
-                  size == 1                ? (low & 0xFF) * 0x01010101
-                  : size == 2 && first != 1 ? (low & 0xFFFF) * 0x00010001
-                                            : data});
+        uint32_t data = word(address);
+        if (size == 1) {
+            data = (data >> 8 * first & 0xFF) * 0x01010101;
+        } else if (size == 2 && first % 2 == 0) {
+            data = (data >> 8 * first & 0xFFFF) * 0x00010001;
+        }
+        transfer({true, address, lanes, data});
     });
 }
 
@@ -116,6 +130,9 @@ using namespace board;
 
 void fb_bench_power_on(uint32_t seed)
 {
+    for (auto &row : rows("REMARKS")) {
+        fb_bench_remark("%s", row.str().c_str());
+    }
     hides_reads = number("HIDES_READS");
     for (auto &row : rows("RAM")) {
         ram.push_back(map(row));
@@ -127,7 +144,8 @@ void fb_bench_power_on(uint32_t seed)
         uintptr_t start, end;
         std::string path;
         std::getline(row >> start >> end >> std::ws, path);
-        if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char *>(start), end - start)) {
+        std::ifstream file(path, std::ios::binary);
+        if (!file.read(reinterpret_cast<char *>(start), end - start)) {
             fb_bench_refuse("%s could not be read.", path.c_str());
         }
     }
@@ -144,7 +162,7 @@ void fb_bench_begin(const void *input, size_t size)
 
 void fb_bench_reach(const void *data, size_t size) { reach(data, size, kLoad); }
 void fb_bench_end(void) { finish_store(); }
-uint64_t fb_bench_transfers(void) { return fb_bench_cycles(); }  // time passes only when it is used
+uint64_t fb_bench_transfers(void) { return fb_bench_cycles(); }  // only they run the clock
 
 uint64_t fb_bench_cycles(void)
 {

@@ -137,16 +137,17 @@ const Bits &sample(Port &port)
         std::generate(port.value.begin(), port.value.end(), [] { return zeroed ? 0 : junk(); });
         trim(port.value, port.width);
     }
-    if (!simulator->get(port, port.value) && !std::exchange(met_unknown, true)) {
-        fb_bench_remark("GHDL gave unknown bits on %s, which were read as %s.", port.name.c_str(),
-                        zeroed ? "0" : "junk");
-    }
+    bool known = simulator->get(port, port.value);
     if (replay) {
         Bits native = port.value;
-        replay->get(port, native);
+        known = replay->get(port, native);
         if (native != port.value) {
             blame_translator("differs from GHDL's own simulator on " + port.name);
         }
+    }
+    if (!known && !std::exchange(met_unknown, true)) {
+        fb_bench_remark("GHDL gave unknown bits on %s, which were %s.", port.name.c_str(),
+                        replay ? "not compared" : zeroed ? "read as 0" : "read as junk");
     }
     return port.value;
 }

@@ -17,6 +17,10 @@ static void reserve(const char *rows)
 
 __attribute__((constructor)) static void reserve_all(void)
 {
+    /* A wall at the end of the heap sends malloc above 4 GiB, even in a GHDL that lies below. */
+    const unsigned long page = (unsigned long)sysconf(_SC_PAGESIZE);
+    mmap((void *)(((unsigned long)sbrk(0) + page - 1) & -page), page, PROT_NONE,
+         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     reserve(getenv("FIRSTBYTE_BOARD_RAM"));
     reserve(getenv("FIRSTBYTE_BOARD_BUS"));
 }
