@@ -1,0 +1,5 @@
+import firstbyte
+
+
+def test_tiny_keeps_to_the_protocol():
+    firstbyte.conform("tiny", sequences=30)
