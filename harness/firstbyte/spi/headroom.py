@@ -44,7 +44,7 @@ def _matrix(random: np.random.Generator, shape: Shape, gain: float) -> Array:
 
 
 def input_reach(model: Model) -> int:
-    """The widest inputs that saturate at most a tenth more of the values than the narrowest do."""
+    """The widest inputs that saturate at most 5% more of any layer than the narrowest do."""
     arithmetic, random = find_arithmetic(model.arithmetic), np.random.default_rng(0)
     kernels = [prepare(layer, arithmetic) for layer in model.layers]
     reaches = np.repeat(_REACHES, _SAMPLES)[:, None]
@@ -54,4 +54,4 @@ def input_reach(model: Model) -> int:
         x = kernel(x)
         shares.append(np.isin(x, (-128, 127)).reshape(len(_REACHES), -1).mean(axis=1))
     worst = np.max(shares, axis=0)
-    return _REACHES[int(np.argmax(worst <= worst[-1] + 0.1))]
+    return _REACHES[int(np.argmax(worst <= worst[-1] + 0.05))]

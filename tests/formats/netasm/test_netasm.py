@@ -141,7 +141,9 @@ def test_an_error_names_the_file_line_and_cause(run, old, new, message):
         (DENSE, "--parallel 4 --buf-b-base 0x20003", "Move one with --out-base or --buf-b-base."),
         (DENSE.replace("END", "LAYER 2 none\n" * 254 + "END"), "", "at most 255 layers"),
         (
-            GRAPH.replace("END", "".join(f"NEURON a{k} relu bias=0\n" for k in range(5956)) + "END"),
+            GRAPH.replace(
+                "END", "".join(f"NEURON a{k} relu bias=0\n" for k in range(5956)) + "END"
+            ),
             "--n-total 8000 --parallel 1",
             "the table has 65,538 bytes, but a frame holds 65,529.",
         ),

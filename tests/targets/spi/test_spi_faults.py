@@ -71,7 +71,10 @@ def test_a_divergence_in_a_graph_names_its_first_neuron(plant):
 @slow
 def test_an_engine_with_the_originals_differences_works_when_used_portably(plant):
     original = plant(
-        ("first && !bad_neuron ? neuron_q.out_id : 16'd0", "first ? registers_i.layer.n_inputs : 16'd0"),
+        (
+            "first && !bad_neuron ? neuron_q.out_id : 16'd0",
+            "first ? registers_i.layer.n_inputs : 16'd0",
+        ),
         ("output_index_i < written_q ?", "output_index_i < written_q && output_index_i < 32 ?"),
         ("if (finished_i)", "if (finished_i && !err_o)"),
         (".clk_i, .abort_i(abort),\n", ".clk_i, .abort_i(rst_i || abort && !dense_busy),\n"),

@@ -57,7 +57,9 @@ def test_dense_networks_run_on_the_accelerator_too():
 def test_the_reference_stands_in_for_a_scaled_layer(isolate):
     first, scaled, *rest = (model := chain(9, 6, 5, 4, 3)).layers
     layers = first, replace(scaled, weight_scales=np.array([0.5], np.float32)), *rest
-    result = firstbyte.check(replace(model, layers=layers), targets="spi", random=2, isolate=isolate)
+    result = firstbyte.check(
+        replace(model, layers=layers), targets="spi", random=2, isolate=isolate
+    )
     assert result
     assert result.pairs[0].bytes_compared == 2 * (6 + 4 + 3)
 

@@ -116,8 +116,9 @@ def test_the_worked_graph_sequence(talk, padding):
     assert talk("10 0A 000002\n23 00\nwait\n02 002000 0002 0000")[18:] == "31 7E"
 
 
+@pytest.mark.parametrize("talk", ["spi"], indirect=True)  # its padding makes the run long enough
 def test_the_net_type_cannot_change_during_a_run(talk):
-    assert talk(graph() + "\n11 01\nwait") == DONE
+    assert talk(graph("00" * 24) + "\n11 01\nwait") == DONE
     assert talk(RESULT)[18:] == "7E"
     assert talk(f"01 002000 0001 00\n23 00\nwait\n{RESULT}")[18:] == "7E"
 

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable
 
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from ...spi.build import Build
-from ...spi.protocol import read_ram, write_ram
+from ...spi.protocol import DENSE, Op, read_ram, write_ram
 from ...spi.runs import Undefined
+from .commands import COMMANDS, INTERRUPTIONS, LAUNCHES, spoiled
 from .dialogue import POLL, WAIT, Dialogue, Mismatch, Step
-from .scenarios import COMMANDS, LAUNCHES, Scenario, addresses, scenarios, spoiled
+from .scenarios import Scenario, addresses, faulty_graphs, scenarios
 
-_SOME_COMMANDS = st.just([]) | st.lists(COMMANDS, max_size=3)
+_SOME_COMMANDS = st.lists(COMMANDS, max_size=3)
 
 
 def host(
@@ -41,18 +42,48 @@ def host(
             if any(state.run for state in self.dialogue.states):
                 self.send([WAIT])
 
-        @rule(scenario=scenarios(build), before=_SOME_COMMANDS, meanwhile=_SOME_COMMANDS)
-        def load_and_run(
-            self, scenario: Scenario, before: list[Step], meanwhile: list[Step]
-        ) -> None:
+        def load(self, scenario: Scenario) -> None:
             self.settle()
+            self.send(scenario.setup)
             self.readback = scenario.readback
-            self.send([*scenario.setup, *before])
-            self.run_again(scenario.launch, meanwhile)
+
+        def run(self, *steps: Step | bytes) -> None:
+            self.send([*steps, WAIT, *self.readback])
+
+        @initialize(scenario=scenarios(build), before=_SOME_COMMANDS)
+        def first_run(self, scenario: Scenario, before: list[Step]) -> None:
+            self.load_and_run(scenario, before)
+
+        @rule(scenario=scenarios(build), before=_SOME_COMMANDS)
+        def load_and_run(self, scenario: Scenario, before: list[Step]) -> None:
+            self.load(scenario)
+            self.run(*before, scenario.launch)
+
+        @rule(scenario=scenarios(build))
+        def interrupt(self, scenario: Scenario) -> None:
+            for interruption in INTERRUPTIONS:
+                self.load(scenario)
+                self.run(scenario.launch, interruption)
+                self.run(*scenario.setup[:1], scenario.launch)  # on fresh buffers
+
+        @rule(scenario=scenarios(build))
+        def run_while_done(self, scenario: Scenario) -> None:
+            self.settle()
+            self.send([Op.SET_NET_TYPE.frame(DENSE), Op.RUN_NETWORK.frame(0)])
+            self.load(scenario)
+            self.run(scenario.launch)
+
+        @precondition(lambda _: build.graphs)
+        @rule(faulty=faulty_graphs(build), sound=scenarios(build), reset=st.booleans())
+        def run_after_faults(self, faulty: list[Scenario], sound: Scenario, reset: bool) -> None:
+            for scenario in faulty:
+                self.load_and_run(scenario, [])
+            self.send([POLL, *[Op.RESET.frame()] * reset])
+            self.load_and_run(sound, [])
 
         @rule(launch=LAUNCHES, meanwhile=_SOME_COMMANDS)
         def run_again(self, launch: bytes, meanwhile: list[Step]) -> None:
-            self.send([launch, *meanwhile, WAIT, *self.readback])
+            self.run(launch, *meanwhile)
 
         @rule(step=COMMANDS)
         def command(self, step: Step) -> None:

@@ -1,4 +1,4 @@
-"""Strategies for what a host might send: whole runs, single commands, and spoiled frames."""
+"""Strategies for whole runs: the frames that load a network, start it and read its results."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from ...spi import protocol
 from ...spi.build import Build
 from ...spi.protocol import DENSE_DESCRIPTOR, EDGE, GRAPH_DESCRIPTOR, Op, read_ram, set_bases
 from ...spi.strategies import codes, sizes
-from .dialogue import Step
 
 _BYTES = st.integers(0, 255)
 _ACTIVATIONS = st.integers(0, 3) | _BYTES
@@ -61,7 +60,17 @@ def addresses(build: Build) -> st.SearchStrategy[int]:
 
 
 def scenarios(build: Build) -> st.SearchStrategy[Scenario]:
-    return _dense(build) | _graph(build) if build.graphs else _dense(build)
+    kinds = [_dense(build), _graph(build)] * 3 if build.graphs else [_dense(build)] * 6
+    return st.sampled_from([*kinds, _leftovers(build)]).flatmap(lambda kind: kind)
+
+
+@st.composite
+def _leftovers(draw: st.DrawFn, build: Build) -> Scenario:
+    """START on the registers as they are, which at first is as a hardware reset leaves them."""
+    values = draw(codes(min(max(build.n_inputs, build.n_neurons), 1024))).tobytes()
+    smaller = draw(st.sampled_from([{"n_neurons": 1}, {"n_inputs": 0}]))
+    setup = [protocol.write_ram(0, values), *set_bases(**smaller)]
+    return Scenario(setup, Op.START.frame(), [Op.READ_OUTPUT.frame(then=len(values) + 1)])
 
 
 @st.composite
@@ -91,69 +100,68 @@ def _dense(draw: st.DrawFn, build: Build) -> Scenario:
     return Scenario(setup, launch, [*image.readback, outputs])
 
 
+class _Neuron(NamedTuple):
+    out_id: int
+    n_conn: int
+    edges: list[tuple[int, int]]
+    """Padding included."""
+
+
+def _graph(build: Build) -> st.SearchStrategy[Scenario]:
+    return _neurons(build).flatmap(lambda neurons: _laid_out(build, neurons))
+
+
 @st.composite
-def _graph(draw: st.DrawFn, build: Build) -> Scenario:
-    image, inputs, count = _Image(draw, build), draw(st.integers(1, 6)), draw(st.integers(1, 5))
-    x_base, known, table = image.values(inputs), list(range(inputs)), []
-    for k in range(count):
-        out_id = known[-1] + 1
-        if k and out_id < build.n_total:
+def faulty_graphs(draw: st.DrawFn, build: Build) -> list[Scenario]:
+    """One graph, with one of its neurons spoiled in every way in turn."""
+    neurons = draw(_neurons(build))
+    k = draw(st.integers(0, len(neurons) - 1))
+    out_id, _, edges = sound = neurons[k]
+    far = draw(st.integers(build.n_total, 0xFFFF))
+    faulty = [
+        sound._replace(edges=[(out_id, 1), *edges[1:]]),
+        sound._replace(edges=[*edges[:-1], (out_id + 1, 0)]),
+        sound._replace(edges=[(far, 1), *edges[1:]]),
+        sound._replace(out_id=build.n_total),
+        sound._replace(out_id=far),
+        sound._replace(n_conn=0),
+    ]
+    return [draw(_laid_out(build, [*neurons[:k], each, *neurons[k + 1 :]])) for each in faulty]
+
+
+@st.composite
+def _neurons(draw: st.DrawFn, build: Build) -> list[_Neuron]:
+    ids, neurons = list(range(draw(st.integers(1, 6)))), list[_Neuron]()
+    for _ in range(draw(st.integers(1, 4))):
+        out_id = ids[-1] + 1
+        if neurons and out_id < build.n_total:
             out_id = draw(st.just(out_id) | st.integers(out_id, build.n_total - 1))
         n_conn = draw(sizes(build, min(build.max_conn, _WIDEST)))
         # An engine sums its padding like any edge, so now and then that is not zero.
         filled = build.padded(n_conn) if draw(st.booleans()) else n_conn
-        edges = [[draw(st.sampled_from(known)), weight] for weight in draw(codes(filled)).tolist()]
-        edges += [[0, 0] for _ in range(build.padded(n_conn) - filled)]
-        known.append(out_id)
-        match draw(st.sampled_from([None] * 16 + ["source", "source", "out_id", "n_conn"])):
-            case "source":
-                beyond = st.integers(out_id, out_id + 1) | st.integers(out_id, 0x10000)
-                draw(st.sampled_from(edges))[0] = min(draw(beyond), 0xFFFF)
-            case "out_id":
-                out_id = draw(st.just(build.n_total) | st.integers(build.n_total, 0xFFFF))
-            case "n_conn":
-                n_conn = 0
-        conn_ptr = image.put(b"".join(EDGE.pack(*edge, 0) for edge in edges))
-        table.append((conn_ptr, n_conn, out_id, draw(_ACTIVATIONS), *draw(codes(1)), 0))
-    setup = image.setup(
-        protocol.GRAPH,
-        x_base=x_base,
-        table_base=image.put(b"".join(GRAPH_DESCRIPTOR.pack(*neuron) for neuron in table)),
-        buf_a_base=image.buffer(count),
-        n_inputs=min(table[0][2], build.n_total),
-        num_neurons_graph=count,
-        n_out=draw(st.just(count) | st.integers(0, count + 1)),
-    )
-    readback = [*image.readback, Op.READ_OUTPUT.frame(then=2)]
-    return Scenario(setup, Op.RUN_NETWORK.frame(draw(_BYTES)), readback)
-
-
-LAUNCHES = st.just(Op.START.frame()) | st.integers(0, 4).map(Op.RUN_NETWORK.frame)
-
-_FRAMES = st.one_of(
-    st.just(Op.STATUS.frame(then=1)),
-    st.just(Op.RESET.frame()),
-    LAUNCHES,
-    st.integers(0, 3).map(Op.SET_NET_TYPE.frame),
-    st.builds(Op.SET_BASE.frame, st.integers(0, 11) | _BYTES, st.integers(0, 8)),
-    st.just(Op.READ_CONFIG.frame(then=protocol.CONFIG.size)),
-    st.just(Op.READ_OUTPUT.frame(then=4)),
-    st.sampled_from(
-        [bytes([n]) for n in range(256) if Op(n) is Op.NOP and n not in protocol.FLASH_OPCODES]
-    ),
-)
+        picks, weights = draw(st.binary(min_size=filled, max_size=filled)), draw(codes(filled))
+        edges = [(ids[~pick % len(ids)], weights[i]) for i, pick in enumerate(picks)]
+        neurons.append(_Neuron(out_id, n_conn, edges + [(0, 0)] * (-filled % build.parallel)))
+        ids.append(out_id)
+    return neurons
 
 
 @st.composite
-def spoiled(draw: st.DrawFn, frame: bytes) -> Step:
-    """The frame as it is, or cut short at any bit, or with surplus bytes that look like commands."""
-    match draw(st.sampled_from(["whole", "whole", "cut", "surplus"])):
-        case "cut":
-            length, stray_bits = divmod(draw(st.integers(0, 8 * len(frame) - 1)), 8)
-            return Step(frame[:length], stray_bits)
-        case "surplus":
-            return Step(frame + draw(_FRAMES))
-    return Step(frame)
-
-
-COMMANDS = _FRAMES.flatmap(spoiled)
+def _laid_out(draw: st.DrawFn, build: Build, neurons: list[_Neuron]) -> Scenario:
+    image, count, table = _Image(draw, build), len(neurons), b""
+    inputs = min(neurons[0].out_id, build.n_total)
+    x_base = image.values(min(inputs, 8))
+    for (out_id, n_conn, edges), bias in zip(neurons, draw(codes(count)), strict=True):
+        conn_ptr = image.put(b"".join(EDGE.pack(*edge, 0) for edge in edges))
+        table += GRAPH_DESCRIPTOR.pack(conn_ptr, n_conn, out_id, draw(_ACTIVATIONS), bias, 0)
+    setup = image.setup(
+        protocol.GRAPH,
+        x_base=x_base,
+        table_base=image.put(table),
+        buf_a_base=image.buffer(count),
+        n_inputs=inputs,
+        num_neurons_graph=count,
+        n_out=draw(st.sampled_from([count, count, 1, count - 1, count + 1, 0])),
+    )
+    readback = [*image.readback, Op.READ_OUTPUT.frame(then=2)]
+    return Scenario(setup, Op.RUN_NETWORK.frame(draw(_BYTES)), readback)

@@ -69,7 +69,7 @@ class Search:
 
         settings = hypothesis.settings(
             max_examples=sequences,
-            stateful_step_count=12,
+            stateful_step_count=8,
             database=None,
             deadline=None,
             phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
