@@ -127,6 +127,7 @@ def test_wider_values(read, suffix, data, encoding, expected):
         ("txt", "-1 131 0 0 0 0", {}, "holds 131"),
         ("txt", "01 10 20 30 40 50", {}, "'01' has a leading 0"),
         ("txt", "10\nff\n20\n30\n40\n50", {}, "line 2: 'ff' is no number. If the file is hex"),
+        ("csv", "a,b,c\nN/A,1,2\n3,4,5", {}, "line 2: 'N/A' is no number"),
         ("txt", "0.5 0 0 0 0 0", {}, "0.5, which is no code"),
         ("npy", saved(np.zeros((2, 3), int)), {"offset": 1}, "reaches to value 7"),
         ("npy", saved(np.zeros(6, int))[:-1], {}, "not a whole .npy"),

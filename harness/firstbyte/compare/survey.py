@@ -9,10 +9,10 @@ import numpy as np
 
 from ..errors import FirstbyteError
 from ..formats import raw
-from ..formats.codes import Contents, Memory
+from ..formats.codes import Memory
 from ..formats.dumps import Dump, Entry
 from ..formats.outline import INPUT, Row
-from ..model import CLASS
+from ..model import CLASS, Array
 
 
 class Survey:
@@ -44,46 +44,38 @@ class Survey:
             return row
         key = row.name.lower()
         entries = [side[key] for side in self._sides if key in side]
-        marked = re.compile(re.escape(key) + "[.:]n?[hwc]{3}")
-        if not entries or (
-            not row.shape and any(marked.fullmatch(name) for side in self._sides for name in side)
-        ):
+        marked = re.compile(re.escape(key) + "[.:]n?[hwc]{3}")  # a layout needs the true shape
+        laid_out = any(marked.fullmatch(name) for side in self._sides for name in side)
+        if not entries or (laid_out and not row.shape):
             raise _unclear(row, "no dump tells them")
-        contents = [entry.load() for entry in entries]
-        if row.shape:
-            return _typed(row, contents, math.prod(row.shape))
-
-        arrays = [each for each in contents if not isinstance(each, Memory)]
-        memories = [each for each in contents if isinstance(each, Memory)]
-        if arrays:
-            shape = max((array.shape for array in arrays), key=len) or (1,)
-            shape = shape[1:] if shape[0] == 1 and len(shape) > 1 else shape
-        else:
-            counts = [len(m) for m in memories if not m.plain and m.bits <= 32]
-            size = -(-(row.bits or 8) // 8)
-            shape = (max(counts, default=max(1, memories[0].cells.size // size)),)
-        row = replace(row, shape=shape)
+        arrays = [e.contents for e in entries if not isinstance(e.contents, Memory)]
+        memories = [e.contents for e in entries if isinstance(e.contents, Memory)]
+        shape = row.shape or _shape(arrays, memories, row.bits or 8)
         if row.bits:
-            return row
-        row = _typed(row, contents, math.prod(shape))
+            return replace(row, shape=shape)
+        bits, signed = _type(arrays, memories, math.prod(shape))
         # Twice as many bytes as numbers may be wider values, or a list that was cut short.
-        if row.bits != 8 and [m.plain for m in memories] + [a.itemsize for a in arrays] == [
-            True,
-            8,
-        ]:
+        untyped = any(m.plain for m in memories) and any(a.itemsize == 8 for a in arrays)
+        if untyped and bits != 8 and not row.shape:
             raise _unclear(row, f"{entries[0].where} and {entries[1].where} differ in length")
-        return row
+        return Row(row.name, shape, bits, signed)
 
 
-def _typed(row: Row, contents: Sequence[Contents], count: int) -> Row:
+def _shape(arrays: Sequence[Array], memories: Sequence[Memory], bits: int) -> tuple[int, ...]:
+    if arrays:
+        shape = max((array.shape for array in arrays), key=len) or (1,)
+        return shape[1:] if shape[0] == 1 and len(shape) > 1 else shape
+    counts = [len(memory) for memory in memories if not memory.plain and memory.bits <= 32]
+    return (max(counts, default=max(1, memories[0].cells.size // math.ceil(bits / 8))),)
+
+
+def _type(arrays: Sequence[Array], memories: Sequence[Memory], count: int) -> tuple[int, bool]:
     """Never narrower than two lists of numbers, or 200 and −56 would pass as equal."""
-    arrays = [each for each in contents if not isinstance(each, Memory)]
-    memories = [each for each in contents if isinstance(each, Memory)]
     dtype = np.result_type(*arrays) if arrays else np.dtype(np.int64)
     if dtype.itemsize < 8 or not memories:
-        return replace(row, bits=min(32, 8 * dtype.itemsize), signed=dtype.kind == "i")
+        return min(32, 8 * dtype.itemsize), dtype.kind == "i"
     bits = min(m.bits if len(m) == count else 8 * m.cells.size // count for m in memories)
-    return replace(row, bits=max(8, min(32, bits)))
+    return max(8, min(32, bits)), True
 
 
 def _counted(names: Sequence[str]) -> bool:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import FirstbyteError, about
-from ..model import Array, Tensor, format_shape
+from ..errors import about
+from ..model import Array, Tensor
 
 _HIDDEN = (".", "__MACOSX")
 
@@ -22,19 +22,6 @@ def listing(folder: Path) -> list[Path]:
     with about(folder):
         shown = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
     return sorted(shown, key=lambda path: natural(path.name))
-
-
-def read(path: Path, tensor: Tensor) -> Array:
-    """Read a file that holds the tensor exactly once."""
-    with about(path):
-        size = path.stat().st_size
-    if size != tensor.nbytes:
-        raise FirstbyteError(
-            f"{path} holds {size:,} bytes, but {tensor.name} has {tensor.nbytes:,} "
-            f"({format_shape(tensor.shape)} {tensor.dtype}).\n"
-            + ("Is the file cut short?" if size < tensor.nbytes else "Is it for another model?")
-        )
-    return read_many(path, tensor, 0, 1)[0, ...]
 
 
 def read_many(path: Path, tensor: Tensor, start: int, stop: int) -> Array:

@@ -65,6 +65,10 @@ def test_an_earlier_inputs_files_are_never_read():
     assert (failure.detail, failure.output[-4:]) == ("it wrote nothing to {out}", "lazy")
 
 
+def test_a_copy_of_the_input_is_no_dump():
+    assert check(run="cp {input} {out}").targets[1].failure.detail == "it wrote no layer to {out}"
+
+
 @pytest.mark.parametrize(("end", "kind"), [("exit 3", "failed"), ("sleep 60", "hung")])
 def test_a_failure_is_a_finding_with_what_it_printed(end, kind):
     result = check(run=f"{COPY}; echo no licence >&2; {end}", timeout=2 if kind == "hung" else None)

@@ -98,7 +98,7 @@ def _as_declared(numbers: Array, head: bytes, axes: bytes, length: bytes | None)
         raise FirstbyteError(
             f"it lists {numbers.size:,} values, but its length is {int(length):,}."
         )
-    is_file = (spelled, numbers.dtype, numbers.ndim) == (b"char", np.uint8, 1)  # as xxd writes it
+    is_file = spelled == b"char" and b"unsigned" in words and numbers.ndim == 1  # as from xxd
     return Memory.of_bytes(numbers.tobytes()) if is_file else numbers
 
 

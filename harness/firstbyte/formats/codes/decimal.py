@@ -11,7 +11,10 @@ from .contents import UNKNOWN, whole_numbers
 from .tokens import COMMENT, Tokens, X, evaluate, read_text, without
 
 _SEPARATORS = bytes.maketrans(b",;[]{}\"'", b" " * 8)
-_FIRST_ROW = re.compile(rb"^[ \t]*(?:[-+]?[0-9][-+.\w]*+|[xXzZ])\s", re.M)
+# A line that starts with a value, or goes on with nothing else. Those above it are titles.
+_FIRST_ROW = re.compile(
+    rb"(?im)^[ \t]*+(?:(?:[-+]?(?:[0-9][-+.\w]*+|nan|inf)|[xz])\s|\S++(?:[ \t]++-?\d++){2,}[ \t]*$)"
+)
 _IF_HEX = '. If the file is hex, name it .hex, or set format = "hex" in a dump map'
 
 

@@ -62,7 +62,7 @@ def _reread(values: Array, bits: int, signed: bool) -> Array:
     half, low, high = 1 << (bits - 1), int(values.min()), int(values.max())
     if bits > 62 or low < -half or high >= (half if low < 0 else 2 * half):
         return values
-    return (values + half * signed) % (2 * half) - half * signed
+    return np.asarray((values + half * signed) % (2 * half) - half * signed)
 
 
 def _require(values: Array, low: int, high: int, room: str, tensor: Tensor, where: str) -> None:

@@ -70,7 +70,9 @@ def _place(tokens: Tokens, is_address: Array, rows: Array) -> tuple[Array, Array
     lengths = np.where(is_address, tokens.lengths - 1, 0)
     tokens.refuse(is_address & ((lengths < 1) | (lengths > 16)), "is no address")
     digits = tokens.digits(lengths)
-    tokens.refuse((digits >= X).any(0) | digits[12:].any(0), "is no address below 2⁴⁸")
+    tokens.refuse(
+        np.any(digits >= X, axis=0) | (evaluate(digits[12:], 16) > 0), "is no address below 2⁴⁸"
+    )
     marks = np.flatnonzero(is_address)
     shifts = np.append(0, evaluate(digits[:, marks], 16) - marks - 1)
     written = rows + shifts[np.searchsorted(marks, rows)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -21,9 +21,13 @@ class Entry:
     outside: bool = False
     """Whether it lies outside the dump, so that the dump's map says nothing of it."""
 
+    @cached_property
+    def contents(self) -> Contents:
+        return self.load()
+
     @classmethod
     def of_file(cls, path: Path, format: Format | None = None) -> Self:
-        return cls(path.stem, str(path), cache(partial(codes.load, path, format)))
+        return cls(path.stem, str(path), partial(codes.load, path, format))
 
     @classmethod
     def of_contents(cls, name: str, where: str, contents: Contents) -> Self:

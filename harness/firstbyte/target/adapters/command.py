@@ -96,6 +96,8 @@ class Command(Recorded):
             sources, strays = self._reader.sources(dump.cases[0], out)
         except FirstbyteError as error:
             return [str(error)]
+        if not strays and sources.keys().isdisjoint(wanted):
+            raise TargetFailure("it wrote no layer to {out}")
         return [*self._reader.replay(sources, strays, wanted, trace), *filter(None, [dump.damage])]
 
     def _shell(

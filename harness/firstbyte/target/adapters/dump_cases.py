@@ -87,7 +87,7 @@ def _name_lone(dump: Dump, lone: Entry, reader: Reader, chosen: Collection[str] 
                 f". If it is {' or '.join(twins[-3:])}, of the same size, say so with --layers"
             )
         dump = replace(dump, remark=remark)
-    entries = [replace(lone, name=name) for name in names]
+    entries = [replace(lone, name=name, load=lambda: lone.contents) for name in names]
     return replace(dump, cases=[replace(dump.cases[0], entries=lambda: entries)])
 
 
@@ -98,7 +98,7 @@ def _unbatched(dump: Dump, reader: Reader) -> Dump:
         tap = reader.taps.get(entry.name)
         if tap and tap.name in reader.tensors and not reader.places[tap.name].placed:
             with suppress(FirstbyteError):
-                batch, size = entry.load(), reader.tensors[tap.name].size
+                batch, size = entry.contents, reader.tensors[tap.name].size
                 if isinstance(batch, Memory) or batch.ndim < 2 or batch.size <= size:
                     break
                 if batch[0].size == size:
@@ -110,7 +110,7 @@ def _unbatched(dump: Dump, reader: Reader) -> Dump:
 
 def _rows(entries: list[Entry], row: int, count: int) -> list[Entry]:
     def load(entry: Entry) -> Contents:
-        batch = entry.load()
+        batch = entry.contents
         if isinstance(batch, Memory) or batch.shape[:1] != (count,):
             raise FirstbyteError(f"{entry.where} is no batch of {count:,}, as the others are.")
         return batch[row : row + 1]

@@ -122,14 +122,14 @@ class Reader:
             encoding = replace(encoding, width=self._widths[name])
         if len(source.entries) == 1:
             entry = source.entries[0]
-            return decode(entry.load(), tensor, entry.where, encoding, remark)
+            return decode(entry.contents, tensor, entry.where, encoding, remark)
         plane = replace(tensor, shape=(*tensor.shape[:-1], 1))
-        planes = [decode(e.load(), plane, e.where, encoding, remark) for e in source.entries]
+        planes = [decode(e.contents, plane, e.where, encoding, remark) for e in source.entries]
         return np.concatenate(planes, axis=-1)
 
 
 def _read_class(entry: Entry, encoding: Encoding) -> Array:
-    contents = entry.load()
+    contents = entry.contents
     try:
         return decode(contents, _CLASS, entry.where, encoding)
     except FirstbyteError:
