@@ -41,7 +41,7 @@ def test_given_order_and_widths_without_inputs(layers):
     result = firstbyte.diff("a", "b", layers)
     first = result.pairs[0].first
     assert (first.layer, first.index, first.a, first.b) == ("z", (0, 1, 0), -2048, -2047)
-    assert (result.suspects, result.targets[0].remarks) == ([], [])
+    assert (result.suspects, result.notes) == ([], [])
     assert "needs a model" in firstbyte.to_text(result)
 
 

@@ -121,6 +121,4 @@ def _with_caveats(result: Result, inferred: Sequence[Row], ordered: bool) -> Res
             f"the layers' order is unknown, so the first to differ may be any of "
             f"{', '.join(differing)}; list them in order with --layers"
         )
-    first, second = result.targets
-    first = structs.replace(first, remarks=[*first.remarks, *notes])
-    return structs.replace(result, targets=[first, second])
+    return structs.replace(result, notes=[*result.notes, *notes])

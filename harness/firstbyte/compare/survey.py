@@ -18,23 +18,19 @@ from ..model import CLASS, Array
 class Survey:
     def __init__(self, dumps: Sequence[Dump], lone: str) -> None:
         """`lone` is the name for a file that stands alone."""
+        dumps = sorted(dumps, key=lambda dump: not dump.ordered)
         self._sides: list[dict[str, Entry]] = [{} for _ in dumps]
+        spelled: dict[str, str] = {}
         for side, dump in zip(self._sides, dumps, strict=True):
-            for case in dump.cases:
-                for entry in case.entries():
-                    name = INPUT if entry.outside else entry.name
-                    side.setdefault(
-                        (lone if dump.lone else name).lower(), replace(entry, name=name)
-                    )
-        # A log or an .npz has its layers in the order they were written.
-        leading = sorted(zip(dumps, self._sides, strict=True), key=lambda pair: not pair[0].ordered)
-        names = {key: e.name for d, side in leading[::-1] for key, e in side.items() if not d.lone}
-        order = dict.fromkeys(key for _, side in leading for key in side)
-        self.layers = [names.get(key, lone) for key in order if key not in (INPUT, CLASS)]
-        self.ordered = bool(dumps) and leading[0][0].ordered
-        if not self.ordered:
-            self.layers.sort(key=raw.natural)
-            self.ordered = _counted(self.layers)
+            for entry in (entry for case in dump.cases for entry in case.entries()):
+                name = lone if dump.lone else INPUT if entry.outside else entry.name
+                side.setdefault(name.lower(), entry)
+                spelled.setdefault(name.lower(), name)
+        written = [name for key, name in spelled.items() if key not in (INPUT, CLASS)]
+        # An .npz in alphabetical order may only have been packed from a folder.
+        told = any(dump.ordered for dump in dumps) and written != sorted(written)
+        self.layers = written if told else sorted(written, key=raw.natural)
+        self.ordered = told or _counted(self.layers)
 
     def holds(self, name: str) -> bool:
         return any(name.lower() in side for side in self._sides)
