@@ -103,7 +103,7 @@ def firstbyte_check(pytestconfig: pytest.Config) -> Callable[..., Result]:
 
         def run(progress: object) -> Result:
             named = bench.named(chosen_targets(pytestconfig) or targets)
-            shared = {"progress": progress}
+            shared: dict[str, Any] = {"progress": progress}
             return check(model, inputs, targets=named, **shared | options)
 
         return require_equal(attempt(pytestconfig, run))

@@ -92,5 +92,5 @@ def _lacking(scope: Scope) -> Iterator[str]:
             declared = getattr(each.target, kind)
             if lacks := [name for name in every if declared is not None and name not in declared]:
                 lackers.setdefault(", ".join(lacks), []).append(each.label)
-        for lacks, labels in lackers.items():
-            yield f"{kind} not in {', '.join(labels)}: {lacks}"
+        for names, labels in lackers.items():
+            yield f"{kind} not in {', '.join(labels)}: {names}"

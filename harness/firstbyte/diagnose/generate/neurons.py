@@ -23,6 +23,6 @@ def neurons(draft: Draft) -> Neurons:
         sources=bulk.integers(readers, dtype=np.int32),
         weights=weights.astype(np.int8),
         bias=dice.values((count,), -128, 127, 0, "int8"),
-        lowest=bulk.choice(np.int8([0, -128]), count),
+        lowest=bulk.choice([0, -128], count).astype(np.int8),
         names=tuple(f"n{number}" for number in range(count)),
     )

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from ...model import Array
 from ...model.layers import IntegerScale, Weighted
 from ...model.layers.weighted import IntegerRounding
-from ...reference.kernels.weighted import Requantize, accumulating
+from ...reference.kernels.base import Requantize
+from ...reference.kernels.weighted import accumulating
 from .dice import Dice
 from .draft import Draft
 
@@ -57,7 +58,7 @@ def calibrated(draft: Draft, kind: type[W], **fields: Any) -> W:
 
 def first_reaching(requantize: Requantize, codes: Array) -> Array:
     """For each channel, the lowest accumulator that gives its code or more."""
-    below = np.full(len(codes), INT32.min)
+    below: Array = np.full(len(codes), INT32.min)
     for bits in range(28, -1, -4):
         tried = below + (np.arange(1, 16)[:, None] << bits)
         below += (requantize(tried) < codes).sum(axis=0) << bits
