@@ -8,7 +8,7 @@ from networks import edited, flip, tiny
 
 def text(*targets, **options):
     return firstbyte.to_text(
-        firstbyte.check(tiny(), targets=["ref", *targets], random=3, **options)
+        firstbyte.check(tiny(), targets=["ref", *targets], random=3, shrink=False, **options)
     )
 
 
@@ -26,14 +26,19 @@ def test_a_divergence_is_a_few_clear_lines():
     right = firstbyte.run(tiny(), random=3)
     a, picked = int(right["conv"][1].flat[41]), right["logits"][1].argmax()
     place = "random_001, conv, byte 41 (row 2, column 1, channel 2)"
-    assert text(edited("x", flip((1, "conv", 41))), edited("y")).splitlines() == [
+    lines = text(edited("x", flip((1, "conv", 41))), edited("y")).splitlines()
+    assert lines[6].startswith("arithmetic        taps, less their zero points: ")
+    assert lines[:6] + lines[10:] == [
         "x diverges. ref and y agree on 3 layers × 3 inputs.",
         "",
         f"first divergence  {place}",
         f"                  ref {a}, x {a ^ 1}",
-        "                  differing bytes: 1 of 72 on this input, 1 over 1 of 3 inputs",
+        "                  differing bytes: 1 of 72 on this input, 1 over 1 of 3 inputs, "
+        "by at most 1",
         f"                  the class stays {picked} here, and differs on 0 inputs in all",
         "suspect           x: port",
+        "cause             unexplained: 1 of 216 values differ; only off by one, too "
+        + ("low" if a & 1 else "high"),
         f"pairs             ref, x  {place}: {a} and {a ^ 1}; 1 byte; same class",
         "                  ref, y  equal",
         f"                  x, y    {place}: {a ^ 1} and {a}; 1 byte; same class",
@@ -65,9 +70,9 @@ def test_an_incomplete_check_names_what_is_missing():
 
 def test_a_divergence_behind_unseen_layers_may_begin_earlier():
     report = text(edited("x", flip((0, "logits", 0))), layers="logits")
-    assert "it begins between the input and logits: 2 layers in between" in report
+    assert "it begins somewhere between the input and logits" in report
     report = text(edited("x", flip((0, "logits", 0))), layers="conv,logits")
-    assert "it begins between conv, which agrees, and logits: 1 layer in between" in report
+    assert "it begins somewhere between conv, which agrees, and logits" in report
 
 
 def test_isolation_lists_each_faulty_layer():
@@ -82,5 +87,5 @@ def test_a_long_run_shows_progress_and_each_divergence_once(monkeypatch, capsys)
             tiny(), targets=[edited("x", flip((0, "pool", 0)))], random=200, progress=show
         )
     printed = capsys.readouterr().err
-    assert "64 of 200 inputs" in printed
+    assert "50 of 200 inputs" in printed
     assert printed.count("so far: ref and x first differ at random_000, pool, byte 0") == 1

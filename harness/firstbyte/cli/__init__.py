@@ -3,6 +3,7 @@
 import argparse
 import io
 import logging
+import os
 import pkgutil
 import signal
 import sys
@@ -12,6 +13,7 @@ from importlib import import_module, metadata
 from typing import cast
 
 from ..errors import FirstbyteError, TargetFailure
+from ..target.cache import cache_folder
 from . import commands
 from .options import DIFFERENT, NOT_CHECKED
 
@@ -52,4 +54,5 @@ def script() -> None:
     logging.getLogger("firstbyte").setLevel(logging.INFO)
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     sys.exit(main())

@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from ..compare.entrants import DEFAULT_TARGETS
 from ..compare.plan import TIMEOUT
+from ..diagnose.shrink import REPORTS
 from ..errors import FirstbyteError, about
 from ..formats import bundled
 from ..formats.inputs import preprocessed
@@ -49,6 +51,10 @@ def add_run_options(parser: ArgumentParser) -> None:
     add_model(parser)
     add_inputs(parser)
     parser.add_argument("--arithmetic", metavar="NAME", help="in place of the model's own")
+    add_timeout(parser)
+
+
+def add_timeout(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timeout",
         type=float,
@@ -63,6 +69,21 @@ def run_options(arguments: Namespace) -> dict[str, Any]:
         "arithmetic": arguments.arithmetic,
         "timeout": arguments.timeout,
     }
+
+
+def add_targets(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--targets",
+        default=",".join(DEFAULT_TARGETS),
+        metavar="A,B",
+        help="see `firstbyte targets` (default: %(default)s)",
+    )
+
+
+def add_reports(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reports", default=REPORTS, metavar="DIR", help="for saved cases (default: %(default)s)"
+    )
 
 
 def add_labels(parser: ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from itertools import compress
 
 import cloudpickle
-from threadpoolctl import threadpool_limits
 
 from ..errors import FirstbyteError, about
 from ..formats.inputs import from_seed
+from ..reference import blas
 from ..reference.arithmetic import Arithmetic, add_arithmetic, find_arithmetic
 from ..target import Batch
 from ..target.pool import Pool
@@ -79,8 +79,8 @@ def _run_chunk(
         plan, arithmetics = setting
         for arithmetic in arithmetics:
             add_arithmetic(arithmetic)
-        threadpool_limits(1, "blas")
         with ExitStack() as stack:
+            stack.enter_context(blas.one_thread())
             lane = stack.enter_context(closing(Lane(plan, capacity, stack.enter_context(Pool()))))
             _lanes[key] = plan, lane, stack.pop_all()
     plan, lane, _ = _lanes[key]

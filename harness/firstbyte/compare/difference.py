@@ -31,7 +31,7 @@ class Difference:
         self._keeper = Keeper(len(self._stages), isolate)
         self._sizes = [*(layer.output.nbytes for layer in model.layers), 0]
         self._compared, self._inputs, self._bytes = np.zeros((3, len(self._stages)), np.int64)
-        self._unequal, self._deviation = np.zeros((2, len(self._stages)), np.int64)
+        self._unequal, self._deviation, self._largest = np.zeros((3, len(self._stages)), np.int64)
         self._values = [*(layer.output.size for layer in model.layers), 1]
         self._firsts: dict[int, Divergence] = {}
         self.classes_changed: int | None = None
@@ -56,6 +56,7 @@ class Difference:
             gaps = (np.maximum(x, y) - np.minimum(x, y)).view(f"u{x.itemsize}")
             self._unequal[column] += np.count_nonzero(gaps)
             self._deviation[column] += gaps.sum(dtype=np.int64)
+            self._largest[column] = max(self._largest[column], gaps.max())
             if column not in self._firsts:
                 row = int(differing[0])
                 self._firsts[column] = self._locate(a, b, row, column, names[row], start)
@@ -76,6 +77,7 @@ class Difference:
                 bytes_differing=0 if name == CLASS else int(self._bytes[column]),
                 exact_match=float(1 - self._unequal[column] / values[column]),
                 mean_absolute_deviation=float(self._deviation[column] / values[column]),
+                largest_deviation=int(self._largest[column]),
                 first=self._firsts.get(column),
             )
             for column, name in enumerate(self._stages)

@@ -75,7 +75,7 @@ def resolve(source: TargetSource) -> Named:
         registry.validate(source, "A target")
         return Named(source.name, source)
     spec = Spec(source) if isinstance(source, str) else source
-    config.add_arithmetics(spec.folder)
+    config.add_extensions(spec.folder)
     text, at, arithmetic = spec.text.rpartition("@")
     if not at or (":" in text and arithmetic not in ARITHMETICS):  # a path may hold an @
         text, arithmetic = spec.text, ""

@@ -77,10 +77,8 @@ def _open(entrant: Entrant, plan: Plan, capacity: int, pool: Pool) -> Session:
 
 
 def _failure(breakdown: Breakdown, batch: Batch, first: int, trace: Trace) -> Failure:
-    row = breakdown.row
-    place = (
-        (None, None, None)
-        if row is None
-        else (batch.names[row], first + row, trace.last_recorded(row))
-    )
-    return Failure(breakdown.kind, breakdown.detail, *place, breakdown.output, breakdown.cause)
+    kind, detail, row = breakdown.kind, breakdown.detail, breakdown.row
+    if row is None:
+        return Failure(kind, detail, None, None, None, breakdown.output, breakdown.cause)
+    place = batch.names[row], first + row, trace.last_recorded(row)
+    return Failure(kind, detail, *place, breakdown.output, breakdown.cause)

@@ -57,6 +57,7 @@ class LayerComparison(Struct, frozen=True):
     exact_match: float
     """The share of the compared values that are equal; 1 if none were compared."""
     mean_absolute_deviation: float
+    largest_deviation: int
     first: Divergence | None
 
 
@@ -75,6 +76,10 @@ class Cause(Struct, frozen=True):
     id: str
     target: str
     finding: str
+    fix: str | None = None
+    layer: str | None = None
+    bytes_reproduced: int = 0
+    """By replaying the fault. 0 if the target's adapter established it in another way."""
 
 
 class Shrunk(Struct, frozen=True):
@@ -82,6 +87,18 @@ class Shrunk(Struct, frozen=True):
     """None if it could not be saved."""
     macs: int
     summary: str
+
+
+class Boundary(Struct, frozen=True):
+    """How many of a requantizer's steps the aimed inputs reached, on both sides."""
+
+    layer: str
+    targets: list[str]
+    alone: bool
+    """Whether the layer ran alone, rather than within the whole model."""
+    inputs: int
+    steps: int
+    steps_hit: int
 
 
 class Fuzzing(Struct, frozen=True):
@@ -105,6 +122,11 @@ class Pair(Struct, frozen=True):
     """Inputs on which the class differs. None if no classes could be compared."""
     layers: list[LayerComparison]
     causes: list[Cause] = []
+    """Several for one target and layer are alternatives, which nothing could tell apart."""
+    pattern: str | None = None
+    """If no known fault explains the first divergence: what the differences look like."""
+    working: list[str] = []
+    """The reference's arithmetic for the first value that differs."""
     shrunk: Shrunk | None = None
 
 
@@ -179,6 +201,7 @@ class Result(Struct, frozen=True, kw_only=True):
     inputs_run: int
     targets: list[TargetReport]
     pairs: list[Pair]
+    boundaries: list[Boundary] = []
     fuzzing: Fuzzing | None = None
 
     def __bool__(self) -> bool:

@@ -4,11 +4,9 @@ from collections import deque
 from collections.abc import Callable, Collection, Generator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cache
 from typing import Protocol
 
-from threadpoolctl import ThreadpoolController
-
+from ..reference import blas
 from ..target import Batch
 from ..target.pool import Pool
 from .entrants import Entrant
@@ -56,8 +54,7 @@ class _LocalLanes:
     def __init__(self, plan: Plan, pool: Pool, stack: ExitStack) -> None:
         self.capacity = chunk_size(plan, plan.jobs)
         self.width = min(plan.jobs, -(-plan.inputs.count // self.capacity))
-        # The targets run side by side already, and BLAS's spinning threads would slow them.
-        stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        stack.enter_context(blas.one_thread())
         self._lanes = [
             stack.enter_context(closing(Lane(plan, self.capacity, pool))) for _ in range(self.width)
         ]
@@ -67,9 +64,6 @@ class _LocalLanes:
         return lambda: {
             entrant: f.result() for entrant, f in futures.items() if entrant not in failed
         }
-
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def stream(plan: Plan, pool: Pool) -> Generator[Chunk, None, None]:

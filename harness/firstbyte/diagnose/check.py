@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from ..compare.check import OnProgress
+from msgspec.structs import replace
+
+from ..compare.check import Interrupted, OnProgress
 from ..compare.entrants import DEFAULT_TARGETS, Targets
 from ..compare.plan import make_plan
 from ..compare.result import Result
 from ..formats.inputs import InputSource, LabelSource
 from ..formats.models import ModelSource
 from ..target.pool import Pool
+from .boundaries import require_aimable, with_boundaries
+from .causes import explained
 from .second_opinion import compare_and_reconsider
+from .shrink import REPORTS, Reports, with_smallest_cases
 
 
 def check(
@@ -23,17 +28,22 @@ def check(
     arithmetic: str | None = None,
     layers: str | Sequence[str] | None = None,
     isolate: bool = False,
+    boundaries: bool = False,
     fail_fast: bool = False,
     jobs: int = 1,
     timeout: float | None = None,
     cluster: str | None = None,
     shard: str | None = None,
+    shrink: bool = True,
+    reports: Reports = REPORTS,
+    pool: Pool | None = None,
     progress: OnProgress | None = None,
 ) -> Result:
     """Compare every pair of targets, layer by layer and byte by byte.
 
     The options are those of `firstbyte check`. `progress` gets the result so far after each
-    chunk of inputs. Raises FirstbyteError if the check cannot be made.
+    chunk of inputs. Checks that share a `pool` share builds and workers.
+    Raises FirstbyteError if the check cannot be made.
     """
     plan = make_plan(
         model,
@@ -51,5 +61,16 @@ def check(
         cluster=cluster,
         shard=shard,
     )
-    with Pool() as pool:
-        return compare_and_reconsider(plan, pool, progress).result
+    if boundaries:
+        require_aimable(plan)
+    with Pool() as own:
+        workers = pool or own
+        comparison = compare_and_reconsider(plan, workers, progress)
+        try:
+            if boundaries and comparison.result:
+                comparison = with_boundaries(comparison, workers, progress)
+            comparison = explained(comparison, workers)
+        except KeyboardInterrupt:
+            result = comparison.result
+            raise Interrupted(replace(result, verdict="incomplete") if result else result) from None
+        return with_smallest_cases(comparison, workers, reports) if shrink else comparison.result

@@ -9,10 +9,12 @@ import msgspec
 
 from ..errors import about
 from ..reference.arithmetic import Arithmetic, add_arithmetic, find_arithmetic
-from . import bundled
+from . import bundled, scripts
 from .inputs import preprocessed
 
 NAME = "firstbyte.toml"
+
+_plugins_run: set[Path] = set()
 
 
 class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +32,8 @@ class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: int | None = None
     arithmetic: str | None = None
     layers: list[str] | None = None
+    boundaries: bool | None = None
+    shrink: bool | None = None
     isolate: bool | None = None
     timeout: float | None = None
 
@@ -45,6 +49,7 @@ class Suite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suites: dict[str, object] = {}
     targets: dict[str, dict[str, object]] = {}
+    plugins: list[str] = []
     regressions: list[str] = []
     fuzz: dict[str, object] = {}
     arithmetics: dict[str, dict[str, str]] = {}
@@ -61,10 +66,16 @@ def read(path: Path) -> Config:
         return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
 
 
-def add_arithmetics(folder: Path) -> None:
-    """Make known those that the nearest file defines."""
-    path = find(folder)
-    for name, rules in read(path).arithmetics.items() if path else ():
+def add_extensions(folder: Path) -> None:
+    """Run the nearest file's plugins, once, and make its arithmetics known."""
+    if not (path := find(folder)):
+        return
+    config = read(path)
+    for script in ((path.parent / plugin).resolve() for plugin in config.plugins):
+        if script not in _plugins_run:
+            with scripts.running(script):
+                _plugins_run.add(script)
+    for name, rules in config.arithmetics.items():
         with about(f"{path}: [arithmetics.{name}]"):
             base = find_arithmetic(rules.pop("base", "tflm"))
             kept = {k: v for k, v in base.rules.items() if k.partition(".")[0] not in rules}

@@ -1,13 +1,11 @@
 """Finding a model by what the user calls it."""
 
 import os
-import runpy
-import sys
 from pathlib import Path
 
-from ..errors import FirstbyteError, about, users_code
+from ..errors import FirstbyteError, about
 from ..model import Model
-from . import atomic, bundled, model_file, netasm
+from . import atomic, bundled, model_file, netasm, scripts
 from .codes import c_array
 
 ModelSource = Model | str | os.PathLike[str]
@@ -63,18 +61,8 @@ def _read_tflite(path: Path) -> Model:
 
 
 def _call(script: Path, function: str) -> Model:
-    with about(script):
-        script.stat()
-    folder = str(script.resolve().parent)
-    sys.path.insert(0, folder)  # as when a script is run, it can import its neighbours
-    try:
-        with about(script), users_code():
-            names = runpy.run_path(str(script))
-            if not callable(names.get(function)):
-                raise FirstbyteError(f"it has no function {function!r}.")
-            model = names[function]()
-    finally:
-        sys.path.remove(folder)
+    with scripts.running(script) as find:
+        model = find(function)()
     if not isinstance(model, Model):
         raise FirstbyteError(
             f"{script}: {function}() returned {type(model).__name__}, not a model. "

@@ -42,20 +42,29 @@ class Arithmetic:
 
     def rule(self, layer: Layer) -> Rounding | Formula:
         operator = _operator(layer)
+        if isinstance(layer, Weighted) and layer.integer:  # which takes no notice of the rule
+            return DOUBLE
         typed = f"{operator}.{layer.inputs[0].dtype}"
         rule = self.rules.get(typed) or self.rules.get(operator, DOUBLE)
         if isinstance(rule, str):
             return ROUNDINGS[rule] if rule in ROUNDINGS else FORMULAS[rule][0]
         return rule
 
-    def requantizer(self, layer: Weighted) -> Requantize:
+    def rounding(self, layer: Weighted) -> Rounding:
         rounding = self.rule(layer)
         assert isinstance(rounding, Rounding)
-        return requantizer(layer, rounding)
+        return rounding
+
+    def requantizer(self, layer: Weighted) -> Requantize:
+        return requantizer(layer, self.rounding(layer))
 
     def is_pinned(self, layer: Layer) -> bool:
         operator = _operator(layer)
         return not {operator, f"{operator}.{layer.inputs[0].dtype}"} & set(self.unpinned)
+
+
+def takes_rounding(layer: Layer) -> bool:
+    return _operator(layer) in SCALING
 
 
 def _operator(layer: Layer) -> str:

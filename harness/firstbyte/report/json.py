@@ -6,10 +6,11 @@ import msgspec
 
 from ..compare.ablation import Ablation
 from ..compare.result import VERSION, Result
+from ..diagnose.versus import Versus
 from ..model import Model
 
 
-def to_json(result: Result | Ablation) -> str:
+def to_json(result: Result | Ablation | Versus) -> str:
     return _encode(result)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from ..compare import Result
-from .text import telling_pairs
+from .findings import telling_pairs
 from .words import place
 
 QUIET_SECONDS, LOG_SECONDS = 1.0, 10.0

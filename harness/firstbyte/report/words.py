@@ -6,6 +6,9 @@ from itertools import zip_longest
 from ..compare.result import Divergence
 from ..model import CLASS
 
+Section = tuple[str, Sequence[str]]
+"""A title, and its lines."""
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,7 +1,6 @@
 """The target protocol, and what stands behind it: registry, build cache and worker process."""
 
 from .protocol import Batch, Job, Runner, Target
-from .registry import register
 from .trace import Trace
 
-__all__ = ["Batch", "Job", "Runner", "Target", "Trace", "register"]
+__all__ = ["Batch", "Job", "Runner", "Target", "Trace"]

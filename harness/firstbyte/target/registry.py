@@ -7,18 +7,13 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown, users_code
 from ..formats import config
-from ..reference.arithmetic import Arithmetic, add_arithmetic
 from . import kinds
 from .protocol import Target
 
 _registered: dict[str, Target] = {}
 
 
-def register(target: Target | Arithmetic) -> None:
-    """Make a target or an arithmetic known by its name, as from a conftest.py."""
-    if isinstance(target, Arithmetic):
-        add_arithmetic(target)
-        return
+def add_target(target: Target) -> None:
     validate(target, "The target")
     if target.name in _installed():
         raise FirstbyteError(f"There is a target {target.name!r} already. Choose another name.")
@@ -27,12 +22,14 @@ def register(target: Target | Arithmetic) -> None:
 
 def names(folder: Path = Path()) -> list[str]:
     path = config.find(folder)
+    config.add_extensions(folder)
     return [*_installed(), *(config.read(path).targets if path else ())]
 
 
 def find(name: str, folder: Path = Path()) -> Target:
     """The search for a firstbyte.toml starts at `folder`."""
     path = config.find(folder)
+    config.add_extensions(folder)
     if path and name in (tables := config.read(path).targets):
         if name in _installed():
             raise FirstbyteError(

@@ -2,18 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...compare.entrants import DEFAULT_TARGETS
 from ...diagnose import check
 from .. import options, outcome
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--targets",
-        default=",".join(DEFAULT_TARGETS),
-        metavar="A,B",
-        help="see `firstbyte targets` (default: %(default)s)",
-    )
+    options.add_targets(parser)
     options.add_run_options(parser)
     parser.add_argument("--layers", metavar="A,B", help="compare only these layers")
     parser.add_argument(
@@ -24,15 +18,25 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-fast", action="store_true", help="stop at the first input that diverges"
     )
+    parser.add_argument(
+        "--boundaries",
+        action="store_true",
+        help="also aim inputs at every step of each requantizer",
+    )
     options.add_labels(parser)
     options.add_jobs(parser)
     parser.add_argument("--cluster", metavar="ADDRESS", help="run on a Dask scheduler's workers")
     parser.add_argument("--shard", metavar="I/N", help="run part I of N of the inputs; see merge")
+    parser.add_argument(
+        "--no-shrink", dest="shrink", action="store_false", help="do not shrink and save a failure"
+    )
+    options.add_reports(parser)
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
-    names = "targets", "layers", "isolate", "fail_fast", "jobs", "labels", "cluster", "shard"
+    compared = "targets", "layers", "isolate", "boundaries", "labels", "shrink", "reports"
+    names = *compared, "fail_fast", "jobs", "cluster", "shard"
     chosen = {name: getattr(arguments, name) for name in names} | options.run_options(arguments)
     return outcome.report(
         arguments, lambda progress: check(arguments.model, progress=progress, **chosen)

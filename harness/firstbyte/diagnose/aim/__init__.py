@@ -1,0 +1,1 @@
+"""Aimed inputs: sample images miss a fault that shows at one accumulator value in 100,000."""
