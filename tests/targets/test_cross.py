@@ -61,6 +61,12 @@ def test_the_users_own_compiler_and_emulator(tmp_path):
     assert (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
+def test_a_flag_replaces_the_presets_own(tmp_path):
+    cross = '{preset = "cortex-m4", flags = "-mfloat-abi=soft"}'
+    assert compiled_in(tmp_path, cross, "\n#ifndef __SOFTFP__\n#error hard\n#endif\n")
+
+
 def test_an_emulator_that_cannot_start_is_no_fault_of_the_firmware(tmp_path):
     with pytest.raises(firstbyte.FirstbyteError, match=r"(?s)did not start.*nonsense"):
         compiled_in(tmp_path, '{preset = "rv32", emulator = "qemu-riscv32 -nonsense"}', "")

@@ -1,5 +1,6 @@
 """The `cross` setting: a preset, a change to one, or the user's own compiler and emulator."""
 
+import re
 import shlex
 import shutil
 from dataclasses import replace
@@ -56,12 +57,14 @@ class Cross(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             base = Toolchain(self.architecture, cc, cc)
         else:
             raise FirstbyteError("`cross` needs a `preset`, or an `architecture` and a `compiler`.")
+        # Given two values of an -m option, gcc links the C library of neither.
+        replaced = tuple(re.findall(r"(?<!\S)-m[\w-]+=", " ".join(words(self.flags))))
         return replace(
             base,
             architecture=self.architecture or base.architecture,
             cc=cc or base.cc,
             cxx=cc or base.cxx,
-            flags=[*base.flags, *words(self.flags)],
+            flags=[*(f for f in base.flags if not f.startswith(replaced)), *words(self.flags)],
             link=[*base.link, *words(self.link)],
             emulator=emulator or base.emulator,
             emulator_options=() if emulator else base.emulator_options,
