@@ -16,7 +16,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("ghdl"), reason="GHDL is not in
 MODEL = firstbyte.Builder().input((16,)).reshape("copy", (16,)).build()
 INPUTS = np.array([range(16), range(-16, 0)], np.int8)
 CLOCKED = 'for (int i = 0; i < 16; i++) { fb_set("a", in[i]); fb_clock(); out[i] = fb_get("y"); }'
-HASTY = 'for (int i = 0; i < 16; i++) { fb_set("a", in[i]); out[i] = fb_get("y"); fb_clock(); }'
+# Right only if the design forgets.
+ADDING = CLOCKED.replace("out[i] =", "out[i] +=")
 # Only from the second input on does it ask the design to remember.
 HOLDING = """
     if (in[0]) for (int i = 0; i < 16; i++) {
@@ -50,7 +51,7 @@ def test_a_design_is_not_blamed_for_its_translation(project):
 
 @slow
 def test_a_mistranslation_gives_no_false_pass(project):
-    result, _ = check(project, HASTY, "stored")
+    result, _ = check(project, ADDING, "stored", 'power_up = "zero"')
     assert result.verdict == "diverged"
 
 

@@ -27,7 +27,7 @@ begin
          + signed(shift_right(unsigned(a and x"80"), 1)) when rising_edge(Clk);
   end generate;
 
-  -- GHDL 2.0 drops the flip-flops, so that its translation answers a clock early.
+  -- GHDL 2.0 drops the flip-flops, so that its translation stores nothing.
   stored : if WAY = "stored" generate
     process (Clk)
     begin
