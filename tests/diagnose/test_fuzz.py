@@ -21,8 +21,8 @@ FLOAT64_PRODUCT = FloatingPoint("float64", add_half_and_truncate, precision="flo
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(shrink, "BUDGET", (600, 500))  # a busy machine must not change a result
-    monkeypatch.setattr(shrink, "HEAD_START", (600, 5))
+    monkeypatch.setattr(shrink, "BUDGET", (400, 600))  # a busy machine must not change a result
+    monkeypatch.setattr(shrink, "HEAD_START", (5, 600))
 
 
 @pytest.mark.parametrize(

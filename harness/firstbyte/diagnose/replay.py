@@ -2,17 +2,17 @@
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from ..compare.entrants import Named, Spec, Targets, resolve_all
-from ..compare.plan import make_plan
-from ..compare.result import Result
+from msgspec.structs import replace
+
+from ..compare.entrants import Spec, Targets, resolve_all
+from ..compare.result import Pair, Result
 from ..errors import FirstbyteError, about
-from ..target.pool import Pool
 from . import saved
 from .case import runs_any_model
-from .second_opinion import compare_and_reconsider
+from .check import check
 
 _HARMLESS = re.compile(r"dump:.*|[\w.-]+(:\w+=\d+)*(@[\w.-]+)?")
 """Any other argument could be a script, which some plugin would run."""
@@ -30,8 +30,24 @@ def replay(
         for each in named:
             if not (loaded.manifest.whole_model or runs_any_model(each.target)):
                 raise FirstbyteError(f"it is part of a model, and {each.label} runs only its own.")
-    with Pool() as pool:
-        return rerun(loaded, named, pool, timeout)
+    held = loaded.manifest
+    options: dict[str, Any] = {
+        "seed": held.seed,
+        "arithmetic": held.arithmetic,
+        "layers": held.layers,
+    }
+    result = check(
+        loaded.case.model, loaded.inputs, targets=named, timeout=timeout, shrink=False, **options
+    )
+    if held.whole_model:
+        return result
+
+    # Too many faults fit a byte or two, so only those that the larger failure bore out are named.
+    def borne_out(pair: Pair) -> Pair:
+        causes = [c for c in pair.causes if c.id in held.causes or not c.bytes_reproduced]
+        return replace(pair, causes=causes)
+
+    return replace(result, pairs=list(map(borne_out, result.pairs)))
 
 
 def own_targets(case: saved.SavedCase, folder: Path = Path()) -> list[Spec]:
@@ -41,19 +57,3 @@ def own_targets(case: saved.SavedCase, folder: Path = Path()) -> list[Spec]:
         if not _HARMLESS.fullmatch(label):
             raise FirstbyteError(f"if you trust {label}, name it with --targets.")
     return [Spec(label, folder) for label in labels]
-
-
-def rerun(
-    case: saved.SavedCase, targets: Sequence[Named], pool: Pool, timeout: float | None = None
-) -> Result:
-    held = case.manifest
-    plan = make_plan(
-        case.case.model,
-        case.inputs,
-        targets,
-        seed=held.seed,
-        arithmetic=held.arithmetic,
-        layers=held.layers,
-        timeout=timeout,
-    )
-    return compare_and_reconsider(plan, pool, None).result

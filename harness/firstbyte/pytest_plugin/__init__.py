@@ -103,7 +103,11 @@ def firstbyte_check(pytestconfig: pytest.Config) -> Callable[..., Result]:
 
         def run(progress: object) -> Result:
             named = bench.named(chosen_targets(pytestconfig) or targets)
-            shared: dict[str, Any] = {"progress": progress}
+            shared: dict[str, Any] = {
+                "progress": progress,
+                "pool": bench.pool,
+                "shrink": _is_last_word(),
+            }
             return check(model, inputs, targets=named, **shared | options)
 
         return require_equal(attempt(pytestconfig, run))

@@ -2,20 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...compare.entrants import DEFAULT_TARGETS
 from ...diagnose.fuzz import SECONDS, fuzz
-from ...diagnose.shrink import REPORTS
 from .. import options, outcome
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--targets",
-        default=",".join(DEFAULT_TARGETS),
-        metavar="A,B",
-        help="see `firstbyte targets` (default: %(default)s)",
-    )
+    options.add_targets(parser)
     add(
         "--seconds",
         type=float,
@@ -33,8 +26,8 @@ def add_options(parser: ArgumentParser) -> None:
         help="keep every accumulator within 32 bits, before and after its left shift",
     )
     add("--model", metavar="MODEL", help="generate only inputs, for this model")
-    add("--timeout", type=float, metavar="SECONDS", help="as in `firstbyte check`")
-    add("--reports", default=REPORTS, metavar="DIR", help="for saved cases (default: %(default)s)")
+    options.add_timeout(parser)
+    options.add_reports(parser)
     options.add_json(parser)
 
 

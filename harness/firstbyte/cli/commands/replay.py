@@ -9,7 +9,7 @@ from .. import options, outcome
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("case", metavar="CASE", help="a folder that `check` or `fuzz` saved")
     parser.add_argument("--targets", metavar="A,B", help="in place of the case's own two")
-    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="as in `firstbyte check`")
+    options.add_timeout(parser)
     options.add_json(parser)
 
 

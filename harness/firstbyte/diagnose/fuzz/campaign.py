@@ -14,10 +14,11 @@ from ...compare.result import UNDECLARED, Result
 from ...errors import FirstbyteError
 from ...target.pool import Pool
 from ..case import Case, side_by_side
+from ..causes import explained
+from ..finding import Finding, findings
 from ..second_opinion import compare_and_reconsider
 from ..shrink import shrink, with_shrunk
-from ..shrink.finding import Finding, findings
-from ..shrink.keep import keep
+from ..shrink.keep import Smallest, keep
 from .source import Source
 from .totals import Totals
 from .track import Track
@@ -69,25 +70,46 @@ class Campaign:
             part = re.match(r"n(\d+)_", finding.layer) if len(parts) > 1 else None
             source.shrink([*parts][int(part[1]) if part else -1], fails)
 
-        return replace(self._follow_up(comparison, head_start), fuzzing=self.totals.fuzzing)
+        try:
+            result = self._follow_up(comparison, head_start)
+        except KeyboardInterrupt:  # the finding stands, though it is not shrunk
+            result = comparison.result
+        origin = f"generated, seed {seed}"
+        return replace(result, inputs_from=origin, fuzzing=self.totals.fuzzing)
 
     def _follow_up(
         self, comparison: Comparison, head_start: Callable[[Finding, Callable[[Case], bool]], None]
     ) -> Result:
+        comparison = explained(comparison, self.pool)
         result, found = comparison.result, findings(comparison)
         for finding in found:
             smallest = shrink(finding, self.pool, partial(head_start, finding))
             if len(found) == 1:
-                # The user will have the small case, not the generated one, so report on that.
-                plan = self._plan(smallest.case, result.seed)
-                again = compare_and_reconsider(plan, self.pool, None).result
-                result = (
-                    again
-                    if (again.verdict, again.suspects) == (result.verdict, result.suspects)
-                    else result
-                )
+                result = self._restated(result, smallest)
             result = with_shrunk(result, finding.culprit.label, keep(smallest, self.reports))
-        return replace(result, inputs_from=f"generated, seed {result.seed}")
+        return result
+
+    def _restated(self, result: Result, smallest: Smallest) -> Result:
+        """The result on the small case, which is the one that the user will have.
+
+        Its causes stay those of the generated network: too many faults fit a single byte.
+        """
+        plan = self._plan(smallest.case, result.seed)
+        small = explained(compare_and_reconsider(plan, self.pool, None), self.pool).result
+        if (small.verdict, small.suspects) != (result.verdict, result.suspects):
+            return result
+        layer = smallest.finding.layer
+        pairs = [
+            replace(
+                new,
+                causes=[replace(cause, layer=cause.layer and layer) for cause in old.causes],
+                pattern=old.pattern,
+            )
+            if new.verdict != "equal"
+            else new
+            for old, new in zip(result.pairs, small.pairs, strict=True)
+        ]
+        return replace(small, pairs=pairs)
 
     def _plan(self, case: Case, seed: int) -> Plan:
         track = self.track

@@ -89,7 +89,7 @@ class Totals:
     def _pair(self, labels: tuple[str, str]) -> Pair:
         counts = self._counts[labels]
         layers = [
-            LayerComparison(op, counts[op, "inputs"], 0, counts[op, "bytes"], 0, 1.0, 0.0, None)
+            LayerComparison(op, counts[op, "inputs"], 0, counts[op, "bytes"], 0, 1.0, 0.0, 0, None)
             for op in (*OPERATORS, CLASS)
             if counts[op, "inputs"] or op == CLASS
         ]

@@ -8,14 +8,12 @@ from msgspec.structs import replace
 from ...model import Array
 from ...model.layers import IntegerScale, Weighted
 from ...model.layers.weighted import IntegerRounding
-from ...reference.kernels.base import Requantize
 from ...reference.kernels.weighted import accumulating
+from ..aim.staircase import INT32, first_reaching
 from .dice import Dice
 from .draft import Draft
 
 W = TypeVar("W", bound=Weighted)
-
-INT32 = np.iinfo(np.int32)
 
 
 def calibrated(draft: Draft, kind: type[W], **fields: Any) -> W:
@@ -54,15 +52,6 @@ def calibrated(draft: Draft, kind: type[W], **fields: Any) -> W:
         steps = first_reaching(draft.arithmetic.requantizer(plain), codes)
         bias = steps - dice.bulk.integers(2, size=channels) - pivots
     return replace(layer, bias=bias.astype(np.int32))
-
-
-def first_reaching(requantize: Requantize, codes: Array) -> Array:
-    """For each channel, the lowest accumulator that gives its code or more."""
-    below: Array = np.full(len(codes), INT32.min)
-    for bits in range(28, -1, -4):
-        tried = below + (np.arange(1, 16)[:, None] << bits)
-        below += (requantize(tried) < codes).sum(axis=0) << bits
-    return below + 1
 
 
 def _ratios(dice: Dice, ratio: float, count: int, dtype: str) -> Array:

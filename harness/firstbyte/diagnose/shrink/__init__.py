@@ -11,13 +11,13 @@ from ...compare.check import Comparison, Interrupted
 from ...compare.result import Result, Shrunk
 from ...target.pool import Pool
 from ..case import Case
-from .finding import Finding, findings
+from ..finding import Finding, findings
 from .keep import Smallest, keep
 from .search import search
 from .trial import Trial
 
-BUDGET, HEAD_START = (4.0, 500), (1.0, 50)
-"""Seconds and attempts, for one failure."""
+BUDGET, HEAD_START = (400, 15.0), (30, 5.0)
+"""For one failure: units of work, and the seconds that stop a target which is very slow."""
 
 HeadStart = Callable[[Callable[[Case], bool]], None]
 """Given a test of whether a case fails, it offers that some."""

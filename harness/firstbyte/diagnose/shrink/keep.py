@@ -11,7 +11,7 @@ from ...model import format_shape
 from ...target.pool import Pool
 from .. import saved
 from ..case import Case
-from .finding import Finding
+from ..finding import Finding
 
 MOST_TRACED_MACS = 20_000_000
 """A waveform of more would run to gigabytes."""
@@ -59,7 +59,7 @@ def _saved_case(smallest: Smallest) -> saved.SavedCase:
         arithmetic=original.witness.arithmetic,
         seed=plan.seed,
         kind=original.kind,
-        causes=original.causes,
+        causes=[cause.id for cause in original.causes],
         origin=f"{original.layer} of {plan.model.name}, on {plan.inputs.name(original.row)}",
         whole_model=is_whole,
         layers=list(plan.layers) if is_whole and plan.layers else None,

@@ -74,7 +74,9 @@ def _tensor_axis(piece: Piece, axis: int) -> Axis:
 
 def _margins(piece: Piece, field: str) -> Axis:
     pairs = np.array(getattr(piece.layer, field))
-    return nonzero(pairs, 0, lambda new: piece.remade(None, **{field: tuple(map(tuple, new.tolist()))}))
+    return nonzero(
+        pairs, 0, lambda new: piece.remade(None, **{field: tuple(map(tuple, new.tolist()))})
+    )
 
 
 def _first_neurons(piece: Piece, count: int) -> Case:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...model import CLASS, Array
 from ..case import Case, assemble, runs_any_model
+from ..finding import Finding
 from .axis import Axis, shorten
-from .finding import Finding
 from .layer import layer_axes
 from .piece import Piece
 from .trial import Trial

@@ -9,8 +9,11 @@ from ...compare.plan import make_plan
 from ...errors import FirstbyteError
 from ...target.pool import Pool
 from ..case import Case
-from .finding import Finding, between
+from ..causes import keeps_its_cause
+from ..finding import Finding, between
 
+MACS_A_UNIT, RESTART, HANG = 500_000, 25, 150
+"""Work is counted, not timed, so that a seed fixes the result. A small attempt is 1."""
 HANG_SHARE = 0.1
 """Of the check's time limit, for a candidate. Waiting out a whole one would use up the budget."""
 
@@ -25,7 +28,7 @@ class Trial:
     def __init__(self, original: Finding, pool: Pool | None) -> None:
         self.original = self.finding = original
         self.case: Case | None = None
-        self._pool, self._deadline, self._attempts = pool, 0.0, 0
+        self._pool, self._work, self._deadline = pool, 0.0, 0.0
 
         # A lower rung that is faulty too comes along, lest its fault be taken for the culprit's.
         plan, result = original.comparison.plan, original.comparison.result
@@ -34,9 +37,9 @@ class Trial:
         self._entrants = [original.witness, *faulty, original.culprit]
         self._layers = {layer.name: layer for layer in plan.model.layers}
 
-    def within(self, seconds: float, attempts: int, search: Callable[[], None]) -> bool:
+    def within(self, work: float, seconds: float, search: Callable[[], None]) -> bool:
         """Run a search that makes attempts. Returns whether it ended by itself."""
-        self._deadline, self._attempts = time.monotonic() + seconds, attempts
+        self._work, self._deadline = work, time.monotonic() + seconds
         try:
             search()
         except _OutOfBudget:
@@ -44,8 +47,7 @@ class Trial:
         return True
 
     def attempt(self, case: Case) -> bool:
-        self._attempts -= 1
-        if self._attempts < 0 or time.monotonic() > self._deadline:
+        if self._work <= 0 or time.monotonic() > self._deadline:
             raise _OutOfBudget
         if self._newly_undefined(case) or not (finding := self.run(case, self._pool)):
             return False
@@ -54,6 +56,8 @@ class Trial:
 
     def run(self, case: Case, pool: Pool | None) -> Finding | None:
         original, first = self.original, self.original.comparison.plan
+        size = case.model.nbytes + sum(layer.macs for layer in case.model.layers)
+        self._work -= 1 + case.size * size / MACS_A_UNIT + (0 if pool else RESTART)
         try:
             plan = make_plan(
                 *case,
@@ -67,6 +71,8 @@ class Trial:
                 comparison = compare(plan, pool or fresh)
         except FirstbyteError:  # a target does not take this model
             return None
+        for failure in filter(None, (each.failure for each in comparison.result.targets)):
+            self._work -= HANG if failure.kind == "hung" else RESTART
         witness, *_, culprit = plan.entrants
         if (culprit.label in comparison.result.suspects) != bool(
             original.comparison.result.suspects
@@ -74,7 +80,7 @@ class Trial:
             return None
         for finding in between(comparison, witness, culprit):
             if (finding.kind, finding.symptom) == (original.kind, original.symptom):
-                return finding
+                return finding if keeps_its_cause(original, finding) else None
         return None
 
     def _newly_undefined(self, case: Case) -> bool:
