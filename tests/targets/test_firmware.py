@@ -18,7 +18,7 @@ def agree(layers, inputs, arithmetic="tflm"):
     model = Model("limits", sources, tuple(layers), (layers[0].name,), arithmetic)
     codes = {source.name: inputs(source) for source in sources}
     result = firstbyte.check(model, codes, targets="ref,c")
-    assert result, str(result)
+    assert result, result.pairs[0].first
     assert not result.pairs[0].not_compared
 
 
