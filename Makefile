@@ -5,7 +5,7 @@ HDL := targets/firstbyte_targets/rtl/hdl
 C_SOURCES := $(wildcard firmware_c/*/*.c targets/firstbyte_targets/*/*.c)
 VERILATOR ?= verilator
 
-.PHONY: check test test-slow lint benchmark setup tools
+.PHONY: check test test-slow lint benchmark setup tools all-tools
 
 # The demo networks on real images, then against their golden files.
 check: setup
@@ -13,10 +13,10 @@ check: setup
 	$(BIN)/firstbyte check fashion_cnn --targets $(TARGETS),dump:vectors/golden/fashion_cnn
 	$(BIN)/firstbyte check mnist_cnn --targets $(TARGETS),dump:vectors/golden/mnist_cnn
 
-test: setup
+test: setup all-tools
 	$(BIN)/pytest --numprocesses=auto --dist=loadscope
 
-test-slow: setup
+test-slow: setup all-tools
 	$(BIN)/pytest --numprocesses=auto -m slow
 
 lint: setup
@@ -37,6 +37,9 @@ setup: tools .venv/installed
 
 tools:
 	@PYTHON="$(PYTHON)" sh scripts/install-tools.sh
+
+all-tools:
+	@PYTHON="$(PYTHON)" sh scripts/install-tools.sh all
 
 .venv/installed: pyproject.toml | tools
 	@echo "Installing firstbyte and its Python dependencies into .venv"

@@ -1,7 +1,6 @@
 """Small networks and Python targets for tests."""
 
 import numpy as np
-from hypothesis import strategies as st
 
 import firstbyte
 from firstbyte_targets.ref import Reference
@@ -94,57 +93,6 @@ def batched(name, before):
 
 def pair(result, a, b):
     return next(each for each in result.pairs if (each.a, each.b) == (a, b))
-
-
-def add_random_layer(builder, name, random, dtype):
-    """One layer on an input of its own, with sizes on and beside the tile and extreme values."""
-
-    def pick(*options):
-        return options[random.integers(len(options))]
-
-    def two(low, high):
-        return tuple(random.integers(low, high + 1, 2))
-
-    op, limit = pick("conv", "conv", "dense", "max_pool"), np.iinfo(dtype).max
-    kernel, stride, channels = two(1, 4), two(1, 3), pick(1, 2, 3, 7, 8, 9, 17)
-    dilation = two(1, 2) if op == "conv" else (1, 1)
-    shape = (*((np.array(kernel) - 1) * dilation + two(1, 7)), channels)
-    zero_points = [pick(-limit - 1, limit, 0, random.integers(-limit, limit)) for _ in range(2)]
-    scale = pick(0.5, random.uniform(0.001, 0.1))
-    builder.input(shape, scale=scale, zero_point=zero_points[0], dtype=dtype, name=f"{name}_in")
-    if op == "max_pool":
-        uneven = [two(0, size - 1) for size in kernel]
-        builder.max_pool(name, kernel, stride=stride, padding=pick("same", "valid", uneven))
-        return
-
-    outputs = pick(1, 3, 7, 8, 9, 17)
-    taps = (*kernel, channels) if op == "conv" else (np.prod(shape),)
-    # Tiny weights under a ratio of 1/4 give exact ties.
-    largest = pick(1, 128, 128)
-    weights = random.integers(-largest, largest + 1, (outputs, *taps)).clip(max=127)
-    spread = 4 if largest == 1 else largest * np.sqrt(np.prod(taps))
-    options = {
-        "bias": random.integers(-1, 2, outputs) * pick(0, 1000, 1000, 1000, 2**31 - 1),
-        "weight_scale": pick(2**-7, random.uniform(0.004, 0.012, outputs)),
-        "scale": scale * 2**-7 * spread,
-        "zero_point": zero_points[1],
-        "relu": pick(False, False, True),
-    }
-    if op == "conv":
-        padding = pick("same", "valid", [two(0, 5), two(0, 5)])
-        builder.conv(name, weights, stride=stride, dilation=dilation, padding=padding, **options)
-    else:
-        builder.dense(name, weights, **options)
-
-
-@st.composite
-def layer_farms(draw, count, dtype="int8"):
-    """Unconnected random layers in one model, so that one start of the targets tries them all."""
-    random = np.random.default_rng(draw(st.integers(0, 2**32)))
-    builder = firstbyte.Builder("farm")
-    for number in range(count):
-        add_random_layer(builder, f"layer{number}", random, dtype)
-    return builder.build()
 
 
 def staircase(in_scale, weight_scale, out_scale, accumulators, zero_point=0, relu=False):

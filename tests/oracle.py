@@ -30,16 +30,21 @@ def taps(window, image, row, column):
 
 def run_layer(layer, codes):
     x = codes.astype(np.int64)
-    centred = x - layer.inputs[0].zero_point
     output = np.empty(layer.output.shape, layer.output.dtype)
     for *position, c in np.ndindex(output.shape):
-        if layer.op == "max_pool":
-            output[*position, c] = max(pixel[c] for *_, pixel in taps(layer.window, x, *position))
-            continue
         if layer.op == "dense":
-            total = centred.ravel() @ layer.weights[c]
+            row = np.ravel_multi_index((0, *position), (1, *output.shape[:-1]))
+            window = [((), x.reshape(layer.rows, -1)[row])]
         else:
-            window = taps(layer.window, centred, *position)
-            total = sum(pixel @ layer.weights[c, i, j] for i, j, pixel in window)
-        output[*position, c] = requantize(layer, int(total) + int(layer.bias[c]), c)
+            *image, y, column = position
+            window = [((i, j), pixel) for i, j, pixel in taps(layer.window, x[*image], y, column)]
+        if layer.op == "max_pool":
+            output[*position, c] = np.clip(max(pixel[c] for _, pixel in window), *layer.clamp)
+            continue
+        total = int(layer.bias[c])
+        for tap, pixel in window:
+            weights = np.ravel(layer.weights[c][tap]).astype(np.int64) - layer.weight_zero_point
+            groups = (pixel - layer.inputs[0].zero_point).reshape(-1, len(weights))
+            total += int(groups[c * len(groups) // len(layer.bias)] @ weights)
+        output[*position, c] = requantize(layer, total, c)
     return output

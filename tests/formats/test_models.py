@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import firstbyte
-from firstbyte import FirstbyteError
+from firstbyte import FirstbyteError, strategies
 from firstbyte.formats import model_file
-from networks import layer_farms, tiny
+from networks import tiny
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def rewritten(saved, path, old="", new="", **arrays):
 
 
 @settings(max_examples=20)
-@given(model=layer_farms(4) | layer_farms(2, "int16"))
+@given(model=strategies.networks())
 def test_a_model_comes_back_whole(model, saved):
     path = saved.with_name("farm.NPZ")
     firstbyte.save(model, path)

@@ -1,24 +1,34 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import firstbyte
 import oracle
-from networks import PUBLISHED, layer_farms, staircase
+from firstbyte import strategies
+from firstbyte.reference import ARITHMETICS, prepare
+from networks import PUBLISHED, staircase
 
 
-@pytest.mark.parametrize("dtype", ["int8", "int16"])
-def test_every_byte_follows_the_specification(dtype):
-    @settings(max_examples=25)
-    @given(layer_farms(4, dtype))
-    def holds(model):
-        inputs = firstbyte.load_inputs(model, random=2)
-        outputs = firstbyte.run(model, inputs)
-        for layer in model.layers:
-            expected = [oracle.run_layer(layer, codes) for codes in inputs[layer.inputs[0].name]]
-            np.testing.assert_array_equal(outputs[layer.name], expected)
-
-    holds()
+@settings(max_examples=60)
+@given(
+    case=strategies.cases(
+        arithmetic="float32", operators=["conv", "depthwise", "dense", "max_pool"], max_layers=1
+    ),
+    wide=st.booleans(),
+)
+def test_every_byte_follows_the_specification(case, wide):
+    (layer,), (codes,) = case.model.layers, case.inputs.values()
+    assume(not getattr(layer, "integer", None) and layer.output.size < 2000)
+    if wide:
+        (source,), codes = layer.inputs, codes.astype(np.int16) * 100
+        output = replace(layer.output, dtype="int16")
+        layer = replace(
+            layer, inputs=(replace(source, dtype="int16"),), output=output, clamp=(-30000, 30000)
+        )
+    expected = [oracle.run_layer(layer, each) for each in codes]
+    np.testing.assert_array_equal(prepare(layer, ARITHMETICS["float32"])(codes), expected)
 
 
 def steps(*arguments, **options):

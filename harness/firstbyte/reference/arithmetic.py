@@ -1,13 +1,13 @@
 """An arithmetic names the rounding rule of each operator."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..errors import FirstbyteError, unknown
 from ..model import Layer
-from ..model.layers import Activation, Weighted
-from .kernels import Formula, make_kernel
+from ..model.layers import Activation, Conv, Weighted
+from .kernels import Formula, make_kernel, optimized
 from .kernels.base import Kernel, Requantize
 from .kernels.weighted import requantizer
 from .rounding import DOUBLE, Rounding
@@ -22,13 +22,13 @@ SCALING = (*WEIGHTED, "add", "sub", "mul", "mean", "quantize", "relu", "leaky_re
 class Arithmetic:
     name: str
     rules: Mapping[str, str | Rounding | Formula]
-    """By operator, or by "operator.uint8" for that type alone. The rest are as in `tflm`."""
-    unpinned: tuple[str, ...] = field(default=(), kw_only=True)
-    """Operators for which the runtime that it describes is not known to follow the rule."""
+    """By operator, or "operator.uint8" or "conv.grouped" for those alone. The rest are `tflm`'s."""
+    is_pinned: Callable[[Layer], bool] = field(default=bool, kw_only=True)
+    """Whether the runtime that it describes is known to follow the rule, on a given layer."""
 
     def __post_init__(self) -> None:
         for key, rule in self.rules.items():
-            operator = key.removesuffix(".uint8")
+            operator = key.removesuffix(".uint8").removesuffix(".grouped")
             named = [name for name, (_, suits) in FORMULAS.items() if operator in suits]
             named += ROUNDINGS if operator in SCALING else ()
             if not named:
@@ -41,11 +41,9 @@ class Arithmetic:
                 raise FirstbyteError(f"The rule for {operator} must be a Rounding.")
 
     def rule(self, layer: Layer) -> Rounding | Formula:
-        operator = _operator(layer)
         if isinstance(layer, Weighted) and layer.integer:  # which takes no notice of the rule
             return DOUBLE
-        typed = f"{operator}.{layer.inputs[0].dtype}"
-        rule = self.rules.get(typed) or self.rules.get(operator, DOUBLE)
+        rule = next((self.rules[key] for key in _keys(layer) if key in self.rules), DOUBLE)
         if isinstance(rule, str):
             return ROUNDINGS[rule] if rule in ROUNDINGS else FORMULAS[rule][0]
         return rule
@@ -58,17 +56,16 @@ class Arithmetic:
     def requantizer(self, layer: Weighted) -> Requantize:
         return requantizer(layer, self.rounding(layer))
 
-    def is_pinned(self, layer: Layer) -> bool:
-        operator = _operator(layer)
-        return not {operator, f"{operator}.{layer.inputs[0].dtype}"} & set(self.unpinned)
-
 
 def takes_rounding(layer: Layer) -> bool:
-    return _operator(layer) in SCALING
+    return _keys(layer)[-1] in SCALING
 
 
-def _operator(layer: Layer) -> str:
-    return layer.function if isinstance(layer, Activation) else layer.op
+def _keys(layer: Layer) -> list[str]:
+    """The narrowest first."""
+    operator = layer.function if isinstance(layer, Activation) else layer.op
+    grouped = ["conv.grouped"] if isinstance(layer, Conv) and layer.groups > 1 else []
+    return [*grouped, f"{operator}.{layer.inputs[0].dtype}", operator]
 
 
 _LITERT = {
@@ -80,6 +77,7 @@ _LITERT = {
 _OPTIMIZED = {
     **_LITERT,
     "conv": "double-up",
+    "conv.grouped": "double",
     "depthwise": "lanes-8",
     "depthwise.uint8": "double",
     "dense": "double-up",
@@ -104,8 +102,8 @@ ARITHMETICS = {
         Arithmetic("float32", dict.fromkeys(WEIGHTED, "float32")),
         Arithmetic("tflm", {}),
         Arithmetic("litert", _LITERT),
-        Arithmetic("litert-opt", _OPTIMIZED, unpinned=("add.uint8",)),
-        Arithmetic("xnnpack", _XNNPACK, unpinned=("mean",)),
+        Arithmetic("litert-opt", _OPTIMIZED, is_pinned=optimized.pinned_in_litert),
+        Arithmetic("xnnpack", _XNNPACK, is_pinned=optimized.pinned_in_xnnpack),
         Arithmetic("single", dict.fromkeys(SCALING, "single")),
         *(Arithmetic(name, dict.fromkeys(WEIGHTED, name)) for name in ZTAQ_FAMILY),
     ]

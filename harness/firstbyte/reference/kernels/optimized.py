@@ -4,13 +4,33 @@ import math
 
 import numpy as np
 
-from ...model.layers import Activation, Binary, Mean, Quantize, Sub
+from ...model import Layer
+from ...model.layers import Activation, Add, Binary, Mean, Mul, Quantize, Sub
+from ...model.tensor import long_axes
 from ..fixed_point import away, shift_ties_up
+from ..parameters import binary_ratios
 from ..rounding import DOUBLE, DOUBLE_UP, SINGLE, Lanes
 from . import activation, elementwise, pooling
 from .base import Kernel, centred, to_codes
 
 LANES_16 = Lanes(16, DOUBLE_UP, DOUBLE)
+
+
+def pinned_in_litert(layer: Layer) -> bool:
+    """Its add is known on whole vectors of int8. Tails and broadcasts take other paths."""
+    if not isinstance(layer, Add):
+        return True
+    a, b = (long_axes(operand.shape) for operand in layer.operands)
+    return layer.output.dtype == "int8" and a == b and not layer.output.size % 16
+
+
+def pinned_in_xnnpack(layer: Layer) -> bool:
+    """It takes a square another way, and leaves extreme ratios to LiteRT."""
+    if isinstance(layer, Mul):
+        return len(set(layer.operands)) == 2 and 2**-16 <= binary_ratios(layer)[-1] < 2**8
+    if isinstance(layer, Binary):
+        return all(2**-10 <= each.scale / layer.output.scale < 2**8 for each in layer.operands)
+    return not isinstance(layer, Mean)
 
 
 def add_single_operands(layer: Binary) -> Kernel:
