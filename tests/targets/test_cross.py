@@ -40,7 +40,7 @@ def compiled_in(folder, cross, body):
     (folder / "a.c").write_text(f'#include <stdio.h>\n#include "firstbyte.h"\n{source}')
     table = f'[targets.mine]\nkind = "c"\nsources = ["a.c"]\ncross = {cross}'
     (folder / "firstbyte.toml").write_text(table)
-    return firstbyte.check(MODEL, targets=["ref", registry.find("mine", folder)], random=2)
+    return firstbyte.check(MODEL, targets=registry.find("mine", folder), random=2, shrink=False)
 
 
 @pytest.mark.slow

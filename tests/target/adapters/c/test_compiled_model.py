@@ -24,7 +24,7 @@ def check(project):
     def check(body, files=(), model=MODEL, inputs=INPUTS, **settings):
         files = {"src/run.c": source(body), **dict(files)}
         target = project(files, **{"kind": "c", "sources": ["src/*"], **settings})
-        return firstbyte.check(model, inputs, targets=["ref", target])
+        return firstbyte.check(model, inputs, targets=["ref", target], shrink=False)
 
     return check
 

@@ -27,7 +27,7 @@ def check(project):
     def check(body, inputs=INPUTS[:1], jobs=1, **settings):
         files = {"k.c": SOURCE.replace("BODY", body)}
         target = project(files, kind="kernels", sources=["k.c"], **settings)
-        return firstbyte.check(MODEL, inputs, targets=["ref", target], jobs=jobs)
+        return firstbyte.check(MODEL, inputs, targets=["ref", target], jobs=jobs, shrink=False)
 
     return check
 
