@@ -186,3 +186,12 @@ def test_a_changed_case_is_refused(changes, message):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | changes))
     with pytest.raises(firstbyte.FirstbyteError, match=message):
         firstbyte.replay(shrunk.path)
+
+
+@pytest.mark.slow
+def test_a_simulated_target_leaves_a_waveform_of_the_case():
+    result = firstbyte.check(tiny(), targets="ref@no-rounding,rtl@tflm", random=1)
+    shrunk = result.pairs[0].shrunk
+    waveform = Path(shrunk.path, "waveform.vcd").read_text()
+    assert shrunk.macs == 1
+    assert 20 < waveform.count("\n#") < 5000

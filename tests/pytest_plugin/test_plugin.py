@@ -42,7 +42,7 @@ def test_each_pair_of_a_suite_is_a_test(project):
 
 @pytest.mark.parametrize("options", [[], ["--import-mode=importlib"], ["-n2"]])
 def test_a_conftest_target_fails_in_a_few_clear_lines(project, options):
-    run = project.runpytest_subprocess("--targets=ref,zeros", *options)
+    run = project.runpytest_subprocess("--targets=ref,zeros", "--fuzz=off", *options)
     run.assert_outcomes(passed=1, failed=2)
     run.stdout.fnmatch_lines(["zeros diverges.", "first divergence  random_000, conv, byte *"])
     run.stdout.no_fnmatch_line("*.py:*")
@@ -65,7 +65,7 @@ def test_a_configuration_further_down_is_not_passed_over(pytester):
     pytester.makefile(".toml", **{"tests/firstbyte": "[suites.a]\nmodel = 'nope.npz'"})
     pytester.runpytest_subprocess().assert_outcomes(failed=1)
     pytester.makeini("[pytest]\ntestpaths = tests")
-    pytester.runpytest_subprocess("--targets=ref,c,js").assert_outcomes(failed=3)
+    pytester.runpytest_subprocess("--targets=ref,c,js", "--fuzz=off").assert_outcomes(failed=3)
 
 
 def test_targets_that_no_test_uses_are_no_pass(project):
@@ -79,13 +79,13 @@ def test_a_fault_that_all_targets_share_is_pointed_out(project):
         f"{CONFTEST}\ntwin = Zeros(); twin.name = 'twin'; firstbyte.register(twin)"
     )
     project.makefile(".toml", firstbyte="[suites.a]\nmodel = 'tiny.npz'")
-    run = project.runpytest_subprocess("--targets=zeros,twin")
+    run = project.runpytest_subprocess("--targets=zeros,twin", "--fuzz=off")
     run.stdout.fnmatch_lines(["*zeros (in conv) and twin (in conv) differ from ref*"])
 
 
 def test_paths_start_at_the_configuration(project, monkeypatch):
     monkeypatch.chdir(project.mkdir("elsewhere"))
-    project.runpytest_subprocess("..", "--targets=ref").assert_outcomes(passed=1)
+    project.runpytest_subprocess("..", "--targets=ref").assert_outcomes(passed=1, skipped=1)
 
 
 def test_the_fixture_follows_the_targets_option(project):
@@ -98,11 +98,72 @@ def test_the_fixture_follows_the_targets_option(project):
     run.stdout.fnmatch_lines(["zeros diverges."])
 
 
+def test_generated_networks_need_no_python_and_their_failure_becomes_a_regression(pytester):
+    pytester.makeconftest(CONFTEST)
+    pytester.makefile(".toml", firstbyte="")
+    run = pytester.runpytest_subprocess("--targets=zeros")
+    run.assert_outcomes(failed=1)
+    run.stdout.fnmatch_lines(["zeros diverges.", "*firstbyte replay reports/zeros-*"])
+
+    pytester.makefile(".toml", firstbyte='regressions = ["reports"]\n[fuzz]\nnetworks = 4')
+    run = pytester.runpytest_subprocess("-v")
+    run.stdout.fnmatch_lines(["*::regressions::zeros-* FAILED*", "*::generated PASSED*"])
+
+
+@pytest.mark.slow
+def test_the_long_profile_remembers_a_failure(project):
+    runs = [
+        project.runpytest_subprocess("--targets=zeros", "--fuzz=long", "-kgenerated") for _ in "ab"
+    ]
+    (first,), (second,) = ([line for line in run.outlines if ", seed " in line] for run in runs)
+    assert first == second
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["loadscope", "loadgroup"])
+def test_a_suite_runs_on_one_worker(project, mode):
+    run = project.runpytest_subprocess("-v", "-n2", f"--dist={mode}")
+    run.assert_outcomes(passed=3)
+    assert len({line[:5] for line in run.outlines if "PASSED" in line}) == 1
+
+
+def test_the_examples_of_a_hypothesis_test_share_one_worker(pytester):
+    pytester.makefile(".toml", firstbyte="")
+    pytester.makeconftest(
+        """
+        import os, pathlib, firstbyte
+        from firstbyte_targets.ref import Reference
+
+        class Mine(Reference):
+            name, foreign, operators = "mine", True, ["add"]
+
+            def load(self, job):
+                pathlib.Path(f"worker-{os.getpid()}").write_text(job.layers[0].op)
+                return super().load(job)
+
+        firstbyte.register(Mine())
+        """
+    )
+    pytester.makepyfile(
+        """
+        from hypothesis import given, settings, strategies as st
+
+        @settings(max_examples=5, deadline=None)
+        @given(data=st.data())
+        def test_mine(firstbyte_check, firstbyte_cases, data):
+            firstbyte_check(*data.draw(firstbyte_cases()))
+        """
+    )
+    pytester.runpytest_subprocess("--targets=mine", "--fuzz=off").assert_outcomes(passed=1)
+    assert [path.read_text() for path in pytester.path.glob("worker-*")] == ["add"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("[suites.a]\nmodel = 'x'\nisolated = true", "*suites.a*unknown field `isolated`*"),
         ("[suite.a]\nmodel = 'x'", "*unknown field `suite`*"),
+        ("[fuzz]\nminutes = 1", "?fuzz?: *unknown field `minutes`*"),
         ("[suites.a]\nmodel = x", "*line 2*"),
     ],
 )

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from ...errors import FirstbyteError
@@ -18,7 +19,7 @@ def position_axes(piece: Piece) -> list[Axis]:
     layer, codes = piece.layer, piece.codes
     shape = (1, *layer.window.output_shape(layer.inputs[0], layer.output.shape[-1]))[-4:]
     return [
-        Axis(shape[0], lambda kept: piece.remade(codes[:, kept]), piece.focus(0, *shape)),
+        Axis(shape[0], lambda kept: piece.remade(codes[:, kept.squeeze()]), piece.focus(0, *shape)),
         *(
             Axis(shape[1 + a], partial(_cropped, piece, a, None), piece.focus(1 + a, *shape))
             for a in (0, 1)
@@ -41,7 +42,10 @@ def _cropped(piece: Piece, axis: int, taps: Array | None, places: Array | None =
     stride, dilation, (before, _) = window.stride[axis], window.dilation[axis], window.padding[axis]
     start = first * stride + first_tap * dilation - before
     stop = last * stride + last_tap * dilation - before + 1
-    size = piece.codes.shape[axis - 3]
+    codes, size = piece.codes, piece.codes.shape[axis - 3]
+    if stop <= 0 or start >= size:  # it reads only padding, for which zero points can stand
+        codes = np.full_like(codes.take([0] * (stop - start), axis - 3), layer.inputs[0].zero_point)
+        start, stop, size = 0, stop - start, stop - start
 
     def setting(pair: tuple[Any, Any], value: object) -> tuple[Any, Any]:
         return (pair[0], value) if axis else (value, pair[1])
@@ -55,9 +59,7 @@ def _cropped(piece: Piece, axis: int, taps: Array | None, places: Array | None =
     }
     if isinstance(layer, Weighted):
         changes["weights"] = layer.weights.take(range(first_tap, last_tap + 1), 1 + axis)
-    return piece.remade(
-        piece.codes.take(range(max(start, 0), min(stop, size)), axis - 3), **changes
-    )
+    return piece.remade(codes.take(range(max(start, 0), min(stop, size)), axis - 3), **changes)
 
 
 def _ends(indices: Array | None, size: int) -> tuple[int, int]:
