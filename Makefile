@@ -31,7 +31,8 @@ lint: setup
 	    $(wildcard $(HDL)/*_pkg.sv) $(filter-out %_pkg.sv,$(wildcard $(HDL)/*.sv))
 
 benchmark: setup
-	$(BIN)/python benchmarks/demo.py
+	$(BIN)/pip install --quiet --editable '.[benchmark]'
+	for name in demo kernels harness rtl; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 setup: tools .venv/installed
 

@@ -1,12 +1,12 @@
 """Each target's speed on the demo CNN, on one core, beside a plain per-image numpy version."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal
 
 import numpy as np
+from timing import use_cores
 
 import firstbyte
 from firstbyte.model import Array, Model
@@ -58,8 +58,7 @@ def requantize(layer: Weighted, sums: Array) -> Array:
 
 
 def main() -> None:
-    if hasattr(os, "sched_setaffinity"):  # workers inherit it
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    use_cores(1)
     model = firstbyte.load("fashion_cnn")
     images = firstbyte.load_inputs(model)["input"]
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 import firstbyte
+from firstbyte.reference import find_arithmetic, prepare
 from firstbyte_targets.ref import Reference
 
 ALL = ("ref", "c", "driver", "rtl", "js")
@@ -42,8 +43,8 @@ def edited(name, edit=None, **declarations):
         foreign = False
 
         def load(self, job):
-            arithmetic = firstbyte.reference.find_arithmetic(job.arithmetic)
-            kernels = [(each, firstbyte.reference.prepare(each, arithmetic)) for each in job.layers]
+            arithmetic = find_arithmetic(job.arithmetic)
+            kernels = [(each, prepare(each, arithmetic)) for each in job.layers]
 
             def run(batch, trace):
                 for index, case in enumerate(batch.names):

@@ -1,54 +1,8 @@
-"""Find the first layer and byte at which implementations of an int8 network differ."""
+"""Find the first layer and byte at which implementations of an int8 network differ.
 
-from .compare import Interrupted, Result, golden, run
-from .compare.ablation import Ablation, ablate
-from .compare.diff import diff
-from .compare.plan import load_inputs
-from .diagnose import check
-from .diagnose.causes import Fault
-from .diagnose.conformance import conform
-from .diagnose.fuzz import fuzz
-from .diagnose.replay import replay
-from .diagnose.versus import versus
-from .errors import FirstbyteError, TargetFailure
-from .extend import register
-from .formats.inputs import Preprocessed
-from .formats.models import load, save
-from .model import Builder, Model
-from .quantize import Quantizer
-from .reference import Arithmetic
-from .report import to_json, to_text
-from .target import Batch, Job, Target, Trace
+__init__.pyi lists the whole API. Each name is imported on first use, so that workers start quickly.
+"""
 
-__all__ = [
-    "Ablation",
-    "Arithmetic",
-    "Batch",
-    "Builder",
-    "Fault",
-    "FirstbyteError",
-    "Interrupted",
-    "Job",
-    "Model",
-    "Preprocessed",
-    "Quantizer",
-    "Result",
-    "Target",
-    "TargetFailure",
-    "Trace",
-    "ablate",
-    "check",
-    "conform",
-    "diff",
-    "fuzz",
-    "golden",
-    "load",
-    "load_inputs",
-    "register",
-    "replay",
-    "run",
-    "save",
-    "to_json",
-    "to_text",
-    "versus",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import FirstbyteError
-from ..formats.inputs import Inputs
 from ..model import Array, Layer, Model
 from .trace import Trace
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
+
+    from ..formats.inputs import Inputs
 
 REFERENCE = "ref"
 """The target at the foot of every ladder."""
@@ -116,14 +117,14 @@ class Target(ABC):
         """If it is simulated: a copy that also writes what it does to this .vcd file."""
         return None
 
-    def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:  # noqa: B027
+    def expect(self, inputs: "Inputs", layers: Sequence[str] | None) -> None:  # noqa: B027
         """Told the run's inputs and chosen layers, so that a recording can match its cases."""
 
     def recorded_cases(self) -> Sequence[str]:
         """If it only replays results, the names of the inputs that it has them for."""
         return ()
 
-    def recorded_inputs(self, model: Model) -> Inputs | None:
+    def recorded_inputs(self, model: Model) -> "Inputs | None":
         """Those inputs, as far as it holds them."""
         return None
 
