@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .closeup import Closeup
+
 VERSION = 1
 
 Verdict = Literal["diverged", "failed", "incomplete", "equal"]
@@ -128,6 +130,7 @@ class Pair(Struct, frozen=True):
     working: list[str] = []
     """The reference's arithmetic for the first value that differs."""
     shrunk: Shrunk | None = None
+    closeup: Closeup | None = None
 
 
 class Failure(Struct, frozen=True):
@@ -155,6 +158,22 @@ class Blame(Struct, frozen=True):
     """Rungs just below that were not compared there, and so may be at fault, with their parts."""
 
 
+class Record(Struct, frozen=True):
+    """How a target fared against the reference under its own arithmetic: all that blame needs."""
+
+    rung: str
+    part: str
+    arithmetic: str
+    below: dict[str, str]
+    """The rungs that it builds on, nearest first, with their parts."""
+    layers: list[LayerComparison]
+    failed: bool
+
+    @property
+    def differing(self) -> list[int]:
+        return [column for column, layer in enumerate(self.layers) if layer.first]
+
+
 class Accuracy(Struct, frozen=True):
     inputs: int
     """Those for which it gave a class."""
@@ -180,6 +199,10 @@ class TargetReport(Struct, frozen=True):
     damage: str | None
     """The first of its results that could not be read, and why."""
     blame: Blame | None
+    flags: list[str] = []
+    """Those that its C was compiled with."""
+    record: Record | None = None
+    """Only in a shard, as suspects are named anew when shards are joined."""
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -203,6 +226,8 @@ class Result(Struct, frozen=True, kw_only=True):
     pairs: list[Pair]
     boundaries: list[Boundary] = []
     fuzzing: Fuzzing | None = None
+    command: str | None = None
+    """What runs it again, whole, if it came from the command line or from pytest."""
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"
