@@ -32,7 +32,7 @@ slow = pytest.mark.slow
     ("fault", "most_frames", "ending"),
     [
         pytest.param(BYTE_ORDER, 7, r"response byte \d+.* is ..; expected ..", marks=slow),
-        pytest.param(PADDING_SKIPPED, 9, r"response byte \d+.* is .*; expected ..", marks=slow),
+        pytest.param(PADDING_SKIPPED, 8, r"response byte \d+.* is .*; expected ..", marks=slow),
         pytest.param(BUFFERS_SWAPPED, 7, r"response byte 0, from .* is ..; expected", marks=slow),
         (DONE_NOT_STICKY, 2, r"response byte 0 is 00 \(idle\); expected .*02 \(done\)"),
         pytest.param(NO_SOURCE_CHECK, 7, r"is 02 \(done\); expected .*04 \(err\)", marks=slow),

@@ -2,6 +2,7 @@
 
 import ctypes
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ ALARM = Path(__file__).parents[3] / "examples" / "spi" / "alarm.netasm"
 
 
 def chain(*widths):
-    shapes = [Shape(a, b, relu=b % 2 == 0) for a, b in zip(widths, widths[1:], strict=False)]
+    shapes = [Shape(a, b, relu=b % 2 == 0) for a, b in pairwise(widths)]
     return replace(dense_model("chain", seeded_weights(shapes, 0)), input_reach=4)
 
 

@@ -40,7 +40,7 @@ def talk(request):
 
 
 def dense(neurons=2):
-    weights = "01010101 01000000 00010000 00000001".split()[:neurons]
+    weights = ["01010101", "01000000", "00010000", "00000001"][:neurons]
     return f"""
         0F
         11 01
@@ -59,11 +59,12 @@ def dense(neurons=2):
 
 def graph(padding=""):
     block = 8 + len(padding) // 2
+    edges = f"00 00 05 00 00 01 FD 00 {padding} 00 04 02 00 00 02 07 00 {padding}"
     return f"""
         0F
         11 02
         01 000000 0016  00 01 00 00 02 00 04 01 02 00 00  00 01 {block:02X} 00 02 00 05 00 00 00 00
-        01 000100 {2 * block:04X}  00 00 05 00 00 01 FD 00 {padding} 00 04 02 00 00 02 07 00 {padding}
+        01 000100 {2 * block:04X}  {edges}
         01 001000 0004  0A 01 04 00
         10 00 001000
         10 03 000000

@@ -29,8 +29,8 @@ def conform(
         raise FirstbyteError(f"The number of sequences must be 1 or more, not {sequences}.")
     with about(f"{named.label} cannot be built"):
         engine.wiring.build()
-    search = Search(engine, seed, portable)
-    if finding := search.run(sequences):
+    search = Search(engine, seed)
+    if finding := search.run(sequences, portable):
         raise TargetFailure(f"{named.label} breaks the protocol. {finding}")
     if not search.coverage.runs:
         raise FirstbyteError("No sequence ran a network, so little was tested. Ask for more.")

@@ -1,6 +1,6 @@
 """One sequence of frames, sent to the engine and to the model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,6 +33,8 @@ class Step(NamedTuple):
 
 POLL = Step(Op.STATUS.frame(then=1))
 WAIT = POLL._replace(repeated=True)
+_PINS = {"data_ready_n": DONE, "irq_n": ERR}
+"""Each is low while its bit of STATUS is set."""
 
 
 @dataclass
@@ -61,32 +63,26 @@ class Dialogue:
             answers = [answer for state in self.states for answer in state.answers(step.mosi)]
             self.steps += [step] * (attempt == 0)
             idle = not any(state.run for state in self.states)
+            levels = {pin: self.link.level(pin) for pin in _PINS if idle and step.mosi == POLL.mosi}
             miso = self.link.transfer(step.mosi, step.stray_bits)
             for place, byte in enumerate(miso):
                 allowed = {expected[place] for expected, _ in answers}
                 answers = [answer for answer in answers if answer[0][place] in (byte, None)]
                 if not answers:
                     raise Mismatch(self.steps, _wrong_byte(step.mosi, place, byte, allowed))
-            self._keep([state for _, state in answers])
+            states = [state for _, state in answers]
+            self.states = [state for n, state in enumerate(states) if state not in states[:n]]
             self._coverage.frames += 1
             if idle and (run := self.states[0].run):
                 self._coverage.runs += 1
                 self._coverage.faults += run.faults
-            if step.mosi == POLL.mosi:
-                self._check_pin("data_ready_n", lambda state: state.done)
-                self._check_pin("irq_n", lambda state: state.err)
+            for pin, level in levels.items():
+                if level == bool(miso[1] & _PINS[pin]):
+                    detail = f"STATUS is right, but just before it {pin} was {level}"
+                    raise Mismatch(self.steps, detail)
             if not (step.repeated and miso[1] & BUSY):
                 return
         raise Mismatch(self.steps, f"busy is still high after {self._polls:,} polls")
-
-    def _check_pin(self, name: str, bit: Callable[[State], bool]) -> None:
-        if (level := self.link.level(name)) is not None:
-            self._keep([s for state in self.states for s in state.later() if bit(s) != level])
-            if not self.states:
-                raise Mismatch(self.steps, f"{name} is {level} afterwards; expected {1 - level}")
-
-    def _keep(self, states: list[State]) -> None:
-        self.states = [state for n, state in enumerate(states) if state not in states[:n]]
 
 
 def _wrong_byte(mosi: bytes, place: int, byte: int, allowed: set[int | None]) -> str:

@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from ...spi.build import Build
-from ...spi.protocol import DENSE, Op, read_ram, write_ram
+from ...spi.protocol import Op, Selector, read_ram, write_ram
 from ...spi.runs import Undefined
 from .commands import COMMANDS, INTERRUPTIONS, LAUNCHES, spoiled
 from .dialogue import POLL, WAIT, Dialogue, Mismatch, Step
 from .scenarios import Scenario, addresses, faulty_graphs, scenarios
 
 _SOME_COMMANDS = st.lists(COMMANDS, max_size=3)
+_NO_LAYERS = Op.RUN_NETWORK.frame(0)
 
 
 def host(
@@ -60,18 +61,24 @@ def host(
             self.run(*before, scenario.launch)
 
         @rule(scenario=scenarios(build))
+        def run_with_other_n_inputs(self, scenario: Scenario) -> None:
+            """Only START reads that register."""
+            self.load_and_run(scenario, [Step(Op.SET_BASE.frame(Selector.N_INPUTS, 1))])
+
+        @rule(scenario=scenarios(build))
         def interrupt(self, scenario: Scenario) -> None:
             for interruption in INTERRUPTIONS:
                 self.load(scenario)
                 self.run(scenario.launch, interruption)
-                self.run(*scenario.setup[:1], scenario.launch)  # on fresh buffers
+                self.run(scenario.setup[0], scenario.launch)  # on fresh buffers
+            self.run(Op.RESET.frame(), _NO_LAYERS)
 
         @rule(scenario=scenarios(build))
-        def run_while_done(self, scenario: Scenario) -> None:
-            self.settle()
-            self.send([Op.SET_NET_TYPE.frame(DENSE), Op.RUN_NETWORK.frame(0)])
+        def reset_and_run_while_done(self, scenario: Scenario) -> None:
+            """RESET selects dense, where a run of no layers is done at once. It keeps the rest."""
             self.load(scenario)
-            self.run(scenario.launch)
+            self.run(Op.RESET.frame(), _NO_LAYERS)
+            self.run(_NO_LAYERS, scenario.setup[1], scenario.launch)
 
         @precondition(lambda _: build.graphs)
         @rule(faulty=faulty_graphs(build), sound=scenarios(build), reset=st.booleans())

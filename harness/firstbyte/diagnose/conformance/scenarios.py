@@ -18,15 +18,16 @@ _JUNK = b"\x5a"
 
 class Scenario(NamedTuple):
     setup: list[bytes]
+    """First the RAM, then any net type, then the registers."""
     launch: bytes
     readback: list[bytes]
 
 
 class _Image:
-    """All that a run needs, to be written as one frame."""
+    """All that a run needs, to be written as one frame. The table comes first."""
 
-    def __init__(self, draw: st.DrawFn, build: Build) -> None:
-        self._draw, self._origin, self._data = draw, draw(addresses(build)), b""
+    def __init__(self, draw: st.DrawFn, build: Build, table_size: int) -> None:
+        self._draw, self._origin, self._data = draw, draw(addresses(build)), bytes(table_size)
         self.readback: list[bytes] = []
 
     def put(self, data: bytes) -> int:
@@ -42,13 +43,13 @@ class _Image:
         self.readback.append(read_ram(address, size + 1))
         return address
 
-    def setup(self, kind: int, **registers: int) -> list[bytes]:
+    def setup(self, kind: int, table: bytes, **registers: int) -> list[bytes]:
         unkept = self._draw(_BYTES) << 16
         registers = {
             k: v if k.endswith(("base", "addr")) else v | unkept for k, v in registers.items()
         }
-        load = protocol.write_ram(self._origin, self._data)
-        return [load, Op.SET_NET_TYPE.frame(kind), *set_bases(**registers)]
+        load = protocol.write_ram(self._origin, table + self._data[len(table) :])
+        return [load, Op.SET_NET_TYPE.frame(kind), *set_bases(table_base=self._origin, **registers)]
 
 
 def addresses(build: Build) -> st.SearchStrategy[int]:
@@ -80,7 +81,7 @@ def _dense(draw: st.DrawFn, build: Build) -> Scenario:
         inputs = build.padded(draw(sizes(build, min(build.n_inputs, _WIDEST))))
         inputs *= draw(st.integers(0, 7)) < 7
         shapes.append((inputs, draw(sizes(build, min(build.n_neurons, _WIDEST // (inputs or 1))))))
-    image = _Image(draw, build)
+    image = _Image(draw, build, len(shapes) * DENSE_DESCRIPTOR.size)
     x_base = image.values(shapes[0][0])
     layers = [
         (image.values(inputs * neurons), image.values(neurons), draw(_ACTIVATIONS), inputs, neurons)
@@ -89,8 +90,8 @@ def _dense(draw: st.DrawFn, build: Build) -> Scenario:
     width = max(shapes[0][1], *(max(shape) for shape in shapes[1:]), 0)
     setup = image.setup(
         draw(st.just(protocol.DENSE) | _BYTES),
+        b"".join(DENSE_DESCRIPTOR.pack(*layer) for layer in layers),
         x_base=x_base,
-        table_base=image.put(b"".join(DENSE_DESCRIPTOR.pack(*layer) for layer in layers)),
         buf_a_base=image.buffer(width),
         buf_b_base=image.buffer(width),
         **dict(zip(DENSE_DESCRIPTOR.widths, layers[0], strict=True)),
@@ -148,7 +149,8 @@ def _neurons(draw: st.DrawFn, build: Build) -> list[_Neuron]:
 
 @st.composite
 def _laid_out(draw: st.DrawFn, build: Build, neurons: list[_Neuron]) -> Scenario:
-    image, count, table = _Image(draw, build), len(neurons), b""
+    count, table = len(neurons), b""
+    image = _Image(draw, build, count * GRAPH_DESCRIPTOR.size)
     inputs = min(neurons[0].out_id, build.n_total)
     x_base = image.values(min(inputs, 8))
     for (out_id, n_conn, edges), bias in zip(neurons, draw(codes(count)), strict=True):
@@ -156,8 +158,8 @@ def _laid_out(draw: st.DrawFn, build: Build, neurons: list[_Neuron]) -> Scenario
         table += GRAPH_DESCRIPTOR.pack(conn_ptr, n_conn, out_id, draw(_ACTIVATIONS), bias, 0)
     setup = image.setup(
         protocol.GRAPH,
+        table,
         x_base=x_base,
-        table_base=image.put(table),
         buf_a_base=image.buffer(count),
         n_inputs=inputs,
         num_neurons_graph=count,
