@@ -41,7 +41,7 @@ def test_a_rare_rounding_fault_is_found_at_once_and_shrinks_to_one_product(arith
     (pair,) = result.pairs
     assert (result.verdict, result.suspects, pair.shrunk.macs) == ("diverged", ["port"], 1)
     again = firstbyte.replay(pair.shrunk.path, rounding(rule))
-    assert again.pairs[0].first == pair.first
+    assert (again.pairs[0].first, again.pairs[0].causes) == (pair.first, pair.causes)
     assert firstbyte.replay(pair.shrunk.path, port())
 
 

@@ -42,9 +42,11 @@ def replay(
     if held.whole_model:
         return result
 
-    # Too many faults fit a byte or two, so only those that the larger failure bore out are named.
+    # Too many faults fit a byte or two. One is named only as the larger failure bore it out.
     def borne_out(pair: Pair) -> Pair:
-        causes = [c for c in pair.causes if c.id in held.causes or not c.bytes_reproduced]
+        fitting = {(cause.id, cause.target) for cause in pair.causes if cause.bytes_reproduced}
+        causes = [cause for cause in pair.causes if not cause.bytes_reproduced]
+        causes += [cause for cause in held.causes if (cause.id, cause.target) in fitting]
         return replace(pair, causes=causes)
 
     return replace(result, pairs=list(map(borne_out, result.pairs)))

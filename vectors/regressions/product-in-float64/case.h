@@ -1,4 +1,4 @@
-/* 1 x 1 x 1 x 1 x 1, channels last */
+/* 1 x 1 x 1 x 1, channels last */
 #ifndef HAVE_case_input
 #define HAVE_case_input
 #include <stdint.h>
@@ -6,31 +6,31 @@ static const int8_t case_input[1] = {
     0,
 };
 #endif
-/* 1 x 1 x 1 x 1, channels last */
+/* 1 x 1 x 1, channels last */
 #ifndef HAVE_case_expected
 #define HAVE_case_expected
 #include <stdint.h>
 static const int8_t case_expected[1] = {
-    -120,
+    89,
 };
 #endif
-/* 1 x 1 x 1 x 1, channels last */
+/* 1 x 1 x 1, channels last */
 #ifndef HAVE_case_actual
 #define HAVE_case_actual
 #include <stdint.h>
 static const int8_t case_actual[1] = {
-    -119,
+    88,
 };
 #endif
 #define CASE_OP "conv"
-#define CASE_INPUT_SHAPE {1, 1, 1, 1}
+#define CASE_INPUT_SHAPE {1, 1, 1}
 #define CASE_INPUT_DTYPE "int8"
-#define CASE_INPUT_SCALE 0.209021926f
+#define CASE_INPUT_SCALE 0.00781250000f
 #define CASE_INPUT_ZERO_POINT 0
-#define CASE_OUTPUT_SHAPE {1, 1, 1, 1}
+#define CASE_OUTPUT_SHAPE {1, 1, 1}
 #define CASE_OUTPUT_DTYPE "int8"
-#define CASE_OUTPUT_SCALE 0.418043852f
-#define CASE_OUTPUT_ZERO_POINT -8
+#define CASE_OUTPUT_SCALE 0.00781250000f
+#define CASE_OUTPUT_ZERO_POINT -89
 /* 1 x 1 x 1 x 1, channels last */
 #ifndef HAVE_case_weights
 #define HAVE_case_weights
@@ -44,10 +44,10 @@ static const int8_t case_weights[1] = {
 #define HAVE_case_bias
 #include <stdint.h>
 static const int32_t case_bias[1] = {
-    -1710664257,
+    9868069,
 };
 #endif
-#define CASE_WEIGHT_SCALES {1.30358714e-07f}
+#define CASE_WEIGHT_SCALES {1.79873077e-05f}
 #define CASE_WINDOW_KERNEL {1, 1}
 #define CASE_WINDOW_STRIDE {1, 1}
 #define CASE_WINDOW_DILATION {1, 1}

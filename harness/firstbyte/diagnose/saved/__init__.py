@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from ...compare.result import Cause
 from ...errors import FirstbyteError, about, unknown
 from ...formats import codes, model_file
 from ...formats.atomic import scratch
@@ -37,7 +38,7 @@ class Manifest(_Versioned, frozen=True):
     arithmetic: str
     seed: int
     kind: str
-    causes: list[str]
+    causes: list[Cause]
     origin: str
     """Where the failure was first seen, in words."""
     whole_model: bool

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from ...compare.check import compare
 from ...compare.plan import make_plan
 from ...compare.result import Shrunk
@@ -59,7 +61,7 @@ def _saved_case(smallest: Smallest) -> saved.SavedCase:
         arithmetic=original.witness.arithmetic,
         seed=plan.seed,
         kind=original.kind,
-        causes=[cause.id for cause in original.causes],
+        causes=[structs.replace(c, layer=c.layer and finding.layer) for c in original.causes],
         origin=f"{original.layer} of {plan.model.name}, on {plan.inputs.name(original.row)}",
         whole_model=is_whole,
         layers=list(plan.layers) if is_whole and plan.layers else None,
