@@ -1,4 +1,4 @@
-"""`ref`, `c` and `js` beside LiteRT's reference kernels, on every convolutional model of the corpus.
+"""`ref`, `c` and `js` beside LiteRT's reference kernels, on the corpus's convolutional models.
 
 All return every layer of every input, on one core. Starting up is timed apart, and taken off.
 """

@@ -16,9 +16,9 @@ def differing_bytes(a: View, b: View) -> Array:
     both = a.shown & b.shown
     counts = np.zeros(both.shape, np.int64)
     for column in np.flatnonzero(both.any(axis=0)).tolist():
-        unequal = _bytes(a.values[column]) != _bytes(b.values[column])
-        if unequal.any():
-            counts[:, column] = np.count_nonzero(unequal, axis=1)
+        x, y = _bytes(a.values[column]), _bytes(b.values[column])
+        if not _same(x.ravel(), y.ravel()):
+            counts[:, column] = np.count_nonzero(x != y, axis=1)
     counts[~both] = 0
     return counts
 
@@ -103,6 +103,13 @@ class Difference:
             class_changed=None if classes is None else classes[0] != classes[1],
             element=None if is_class else self._layers[column].element_name(element),
         )
+
+
+def _same(x: Array, y: Array) -> bool:
+    """Eight bytes at a time, since nearly all that is compared is equal."""
+    whole = len(x) // 8 * 8
+    words = x[:whole].view(np.uint64) == y[:whole].view(np.uint64)
+    return bool(words.all()) and x[whole:].tobytes() == y[whole:].tobytes()
 
 
 def _bytes(batch: Array) -> Array:
