@@ -21,7 +21,7 @@ def running(script: Path) -> Iterator[Callable[[str], Callable[..., Any]]]:
     def function(name: str) -> Callable[..., Any]:
         if not callable(found := names.get(name)):
             raise FirstbyteError(f"it has no function {name!r}.")
-        return found  # type: ignore[no-any-return]
+        return found
 
     try:
         with about(script), users_code():

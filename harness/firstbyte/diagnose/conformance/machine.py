@@ -80,7 +80,7 @@ def host(
             self.run(Op.RESET.frame(), _NO_LAYERS)
             self.run(_NO_LAYERS, scenario.setup[1], scenario.launch)
 
-        @precondition(lambda _: build.graphs)
+        @precondition(lambda _: build.graphs == 1)
         @rule(faulty=faulty_graphs(build), sound=scenarios(build), reset=st.booleans())
         def run_after_faults(self, faulty: list[Scenario], sound: Scenario, reset: bool) -> None:
             for scenario in faulty:

@@ -78,7 +78,7 @@ class Search:
         seeded = hypothesis.seed(2 * self._seed + portable)
         try:
             machine = seeded(host(self._engine.sizes, begin, found.append))
-            run_state_machine_as_test(machine, settings=settings)  # type: ignore[no-untyped-call]
+            run_state_machine_as_test(machine, settings=settings)
         except (Mismatch, Flaky, _Enough):
             if not found:
                 raise

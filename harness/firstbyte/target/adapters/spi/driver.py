@@ -69,4 +69,4 @@ class Driver:
     def _read(self, command: str, size: int, *arguments: int) -> Array:
         data = ctypes.create_string_buffer(size)
         self.call(command, *arguments, data, c_size_t(size))
-        return np.frombuffer(data, np.int8)
+        return np.frombuffer(data.raw, np.int8)
