@@ -1,30 +1,14 @@
 """Naming suspects by the ladder: the lowest rung that differs from the reference, never a vote."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Literal
 
-from .entrants import Entrant, rungs_below
-from .result import Blame, LayerComparison
+from .result import Blame, Record
 
 
-@dataclass(frozen=True)
-class Record:
-    """How a target fared against the reference under its own arithmetic."""
-
-    layers: Sequence[LayerComparison]
-    failed: bool
-
-    @property
-    def differing(self) -> list[int]:
-        return [column for column, layer in enumerate(self.layers) if layer.first]
-
-
-def blame(entrant: Entrant, records: Mapping[Entrant, Record], isolate: bool) -> Blame | None:
+def blame(own: Record, records: Iterable[Record], isolate: bool) -> Blame | None:
     """None if the target is sound, or if the rungs below account for all that is wrong with it."""
-    own = records[entrant]
-    peers = {e.target.name: r for e, r in records.items() if e.arithmetic == entrant.arithmetic}
-    below = [(rung, peers.get(rung.name)) for rung in rungs_below(entrant, records)]
+    peers = {record.rung: record for record in records if record.arithmetic == own.arithmetic}
 
     # Without isolation, whatever follows the first difference may only be its echo.
     faults: list[int | None] = [*(own.differing if isolate else own.differing[:1])]
@@ -34,18 +18,19 @@ def blame(entrant: Entrant, records: Mapping[Entrant, Record], isolate: bool) ->
     def uncleared(fault: int | None) -> dict[str, str] | None:
         """The rungs above the nearest sound one. None if a faulty one comes first."""
         passed: dict[str, str] = {}
-        for rung, record in below:
+        for rung, part in own.below.items():
+            record = peers.get(rung)
             finding = _finding(record, own, fault, isolate) if record else "untested"
             if finding != "untested":
                 return passed if finding == "sound" else None
-            passed[rung.name] = rung.suspect
+            passed[rung] = part
         return passed
 
     guilty = {fault: rungs for fault in faults if (rungs := uncleared(fault)) is not None}
     if not guilty:
         return None
     layers = [own.layers[column].layer for column in guilty if column is not None]
-    return Blame(entrant.target.suspect, layers, max(guilty.values(), key=len))
+    return Blame(own.part, layers, max(guilty.values(), key=len))
 
 
 def _finding(

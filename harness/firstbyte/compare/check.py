@@ -42,9 +42,9 @@ def compare(plan: Plan, pool: Pool, progress: OnProgress | None = None) -> Compa
                 if progress:
                     progress(tally.result())
     except KeyboardInterrupt:
-        raise Interrupted(tally.result()) from None
+        raise Interrupted(tally.result(final=True)) from None
 
-    result = tally.result()
+    result = tally.result(final=True)
     damage = [target.damage for target in result.targets if target.damage]
     if damage and result.verdict == "incomplete":
         raise FirstbyteError(damage[0])

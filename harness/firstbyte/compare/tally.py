@@ -2,16 +2,18 @@
 
 from itertools import combinations
 
+from ..model import CLASS
 from ..target.pool import Pool
 from ..target.trace import stages
 from .accuracy import Score
-from .blame import Record, blame
+from .blame import blame
+from .closeup import Closeup, closeup
 from .coverage import Coverage
 from .difference import Difference, differing_bytes
-from .entrants import Entrant
+from .entrants import Entrant, rungs_below
 from .evidence import Evidence
 from .plan import Plan
-from .result import UNDECLARED, Gap, Pair, Result, TargetReport, Verdict, worst
+from .result import UNDECLARED, Divergence, Gap, Pair, Record, Result, TargetReport, Verdict, worst
 from .stream import Chunk
 from .view import view
 
@@ -32,6 +34,7 @@ class Tally:
                 self._judged[entrant] = self._differences.setdefault(
                     pair, Difference(plan.model, plan.isolate)
                 )
+        self._ladders = {e: rungs_below(e, self._judged) for e in self._judged}
         self._inputs_run = 0
 
     def add(self, chunk: Chunk) -> bool:
@@ -59,14 +62,12 @@ class Tally:
         self._inputs_run += len(names)
         return not stops
 
-    def result(self) -> Result:
+    def result(self, *, final: bool = False) -> Result:
+        """Only the final one has close-ups."""
         plan = self._plan
-        pairs = [self._pair(a, b) for a, b in self._asked]
+        pairs = [self._pair(a, b, final) for a, b in self._asked]
         verdict = worst(pair.verdict for pair in pairs)
-        records = {
-            entrant: Record(difference.layers, self._coverage[entrant].failure is not None)
-            for entrant, difference in self._judged.items()
-        }
+        records = {entrant: self._record(entrant) for entrant in self._judged}
         accuse = verdict in ("diverged", "failed")
         targets = [self._report(entrant, records, accuse) for entrant in plan.entrants]
         return Result(
@@ -88,7 +89,7 @@ class Tally:
     def evidence(self) -> dict[tuple[Entrant, Entrant], dict[str, Evidence]]:
         return {pair: difference.evidence for pair, difference in self._differences.items()}
 
-    def _pair(self, a: Entrant, b: Entrant) -> Pair:
+    def _pair(self, a: Entrant, b: Entrant, final: bool) -> Pair:
         difference = self._differences[a, b]
         layers = difference.layers
         first = next((layer.first for layer in layers if layer.first), None)
@@ -104,7 +105,22 @@ class Tally:
             verdict = "incomplete"
         differing = sum(layer.bytes_differing for layer in layers)
         changed = difference.classes_changed
-        return Pair(a.label, b.label, verdict, compared, differing, gaps, first, changed, layers)
+        counts = compared, differing, gaps, first, changed, layers
+        near = self._closeup(difference, first) if final and first else None
+        return Pair(a.label, b.label, verdict, *counts, closeup=near)
+
+    def _closeup(self, difference: Difference, first: Divergence) -> Closeup | None:
+        if first.layer == CLASS:
+            return None
+        given, *_ = self._plan.inputs.read(first.input_number, first.input_number + 1).values()
+        differing = difference.evidence[first.layer].differing
+        return closeup(given[0], list(differing.values()), first.offset)
+
+    def _record(self, entrant: Entrant) -> Record:
+        target, layers = entrant.target, self._judged[entrant].layers
+        below = {rung.name: rung.suspect for rung in self._ladders[entrant]}
+        failed = self._coverage[entrant].failure is not None
+        return Record(target.name, target.suspect, entrant.arithmetic, below, layers, failed)
 
     def _shared_gaps(self) -> list[Gap]:
         inputs, run = self._plan.inputs, self._inputs_run
@@ -134,5 +150,9 @@ class Tally:
             failure=coverage.failure,
             accuracy=self._scores[entrant].accuracy,
             damage=coverage.damage,
-            blame=blame(entrant, records, self._plan.isolate) if record and accuse else None,
+            blame=blame(record, records.values(), self._plan.isolate)
+            if record and accuse
+            else None,
+            flags=list(entrant.target.build_flags),
+            record=record if self._plan.shard else None,
         )

@@ -81,6 +81,8 @@ class Target(ABC):
     """For a runtime that always computes its own way: the arithmetic that describes it."""
     architecture: str | None = platform.machine()
     """What its code runs on, if that is known."""
+    build_flags: Sequence[str] = ()
+    """For the report: what `build` compiled it with."""
     isolates: bool = False
     """Whether each layer reads from `Batch.given`, so that it can be tested alone."""
     exclusive: bool = False

@@ -45,6 +45,7 @@ class CTarget(Target):
 
     def build(self) -> None:
         self._recipe = recipe = self.recipe()
+        self.build_flags = [*recipe.abi, *recipe.flags]
         self._shared, self._pointer_size = self.in_process(recipe), recipe.pointer_size
         bench = "core", "buffers", self.bench, "in_process" if self._shared else "piped"
         self.program = self.link(recipe, recipe.objects(bench))
