@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TARGETS ?= ref,c,rtl,js
-HDL := targets/firstbyte_targets/rtl/hdl
 C_SOURCES := $(wildcard firmware_c/*/*.c targets/firstbyte_targets/*/*.c)
 VERILATOR ?= verilator
+# A design's sources, with its package first.
+sv = $(wildcard targets/firstbyte_targets/$(1)/hdl/*.sv)
+hdl = $(filter %_pkg.sv,$(sv)) $(filter-out %_pkg.sv,$(sv))
 
 .PHONY: check test test-slow lint benchmark setup tools all-tools
 
@@ -27,8 +29,8 @@ lint: setup
 	    $(CC) -std=c99 -pedantic -O2 -Wall -Wextra -Wconversion -Wshadow -Werror \
 	        -Ifirmware_c/include -Ifirmware_c -c $$source -o /dev/null || exit 1; \
 	done
-	$(VERILATOR) --lint-only -Wall --top-module accelerator \
-	    $(wildcard $(HDL)/*_pkg.sv) $(filter-out %_pkg.sv,$(wildcard $(HDL)/*.sv))
+	$(VERILATOR) --lint-only -Wall --top-module accelerator $(call hdl,rtl)
+	$(VERILATOR) --lint-only -Wall --top-module spi_board $(call hdl,spi)
 
 benchmark: setup
 	$(BIN)/pip install --quiet --editable '.[benchmark]'
