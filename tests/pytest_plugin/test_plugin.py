@@ -98,6 +98,7 @@ def test_the_fixture_follows_the_targets_option(project):
     run.stdout.fnmatch_lines(["zeros diverges."])
 
 
+@pytest.mark.slow
 def test_generated_networks_need_no_python_and_their_failure_becomes_a_regression(pytester):
     pytester.makeconftest(CONFTEST)
     pytester.makefile(".toml", firstbyte="")

@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 import pytest
 
+from ..compare import Result
 from ..compare.entrants import DEFAULT_TARGETS, Spec, resolve
 from ..diagnose.fuzz import fuzz
 from ..diagnose.fuzz.reach import can_fuzz
 from ..errors import about
+from ..report import Progress
 from ..target.protocol import REFERENCE
 from .running import CheckItem, attempt, chosen_targets, require_equal
 
@@ -46,16 +48,17 @@ class GeneratedItem(CheckItem):
             named = list(filter(can_fuzz, named))
             if [each.label for each in named] in ([], [REFERENCE]):
                 pytest.skip("no chosen target runs generated networks or inputs")
-        options |= (
-            self._long() if self.config.getoption("firstbyte_fuzz") == "long" else {"seconds": None}
-        )
-        require_equal(
-            attempt(self.config, lambda progress: fuzz(named, progress=progress.advance, **options))
-        )
 
-    def _long(self) -> dict[str, Any]:
+        def run(progress: Progress) -> Result:
+            is_long = self.config.getoption("firstbyte_fuzz") == "long"
+            return fuzz(named, **options | (self._long(progress) if is_long else {"seconds": None}))
+
+        require_equal(attempt(self.config, run))
+
+    def _long(self, progress: Progress) -> dict[str, Any]:
         """New networks each time, after any that failed before."""
         from hypothesis.database import DirectoryBasedExampleDatabase
 
         database = DirectoryBasedExampleDatabase(self.path.parent / ".hypothesis" / "examples")
-        return {"networks": None, "seed": secrets.randbits(31), "database": database}
+        seed = secrets.randbits(31)
+        return {"networks": None, "seed": seed, "database": database, "progress": progress.advance}

@@ -1,7 +1,6 @@
 """Fuzzing: generated networks through the targets, until one fails or time is up."""
 
 import math
-import re
 import sys
 import time
 from collections.abc import Callable, Collection
@@ -46,6 +45,7 @@ def fuzz(
     first. `progress` gets how much is done, of how much, and the unit.
     """
     from .campaign import Campaign  # these import Hypothesis, which a check has no need of
+    from .memory import Memory
     from .track import absentees, tracks
 
     if seconds is None and networks is None:
@@ -63,51 +63,28 @@ def fuzz(
             raise FirstbyteError(f"There is nothing to fuzz. {'; '.join(absent)}.")
         totals = Totals([*absent, *(line for track in chosen for line in track.left_out)])
 
-        memory = _Memory(
-            database, f"{[each.label for each in named]}{arithmetic}{operators}{overflow}"
-        )
         campaigns = [Campaign(track, pool, totals, timeout, Path(reports)) for track in chosen]
-        started = None
+        labels = [each.label for each in named]
+        memory = Memory(database, f"{labels} {arithmetic} {operators} {overflow}")
+        quota, started = networks or sys.maxsize, None
         try:
             for turn in chain(memory.turns(), ((seed, number) for number in count())):
-                for campaign in campaigns:
-                    left = max((networks or sys.maxsize) - totals.networks, 1)
-                    if (failure := campaign.turn(*turn, left)) is not None:
+                for campaign in (each for each in campaigns if each.done < quota):
+                    if (failure := campaign.turn(*turn, quota)) is not None:
                         memory.keep(turn)
                         return failure
                 memory.forget(turn)
-                started = started or time.monotonic()  # the first turn builds the targets
-                elapsed = time.monotonic() - started
-                if totals.networks >= (networks or math.inf):
-                    break
-                if totals.networks and elapsed >= (seconds or math.inf):
+                started = started or time.monotonic()  # the first turn starts the workers
+                elapsed, done = time.monotonic() - started, min(each.done for each in campaigns)
+                if done >= quota or (done and seconds and elapsed >= seconds):
                     break
                 if progress and seconds and elapsed >= 1:
                     progress(int(elapsed), math.ceil(seconds), "seconds")
-                elif progress and networks and not seconds:
-                    progress(totals.networks, networks, "networks")
+                elif progress and not seconds:
+                    progress(done, quota, "networks")
         except KeyboardInterrupt:
             if not totals.networks:
                 raise KeyboardInterrupt from None
+            totals.left_out["the rest of the run, which was interrupted"] = None
             raise Interrupted(totals.result(complete=False)) from None
     return totals.result(complete=not absent)
-
-
-class _Memory:
-    """The turns that failed, each a seed and a number, in a Hypothesis database."""
-
-    def __init__(self, database: "ExampleDatabase | None", key: str) -> None:
-        self._database, self._key = database, f"firstbyte {key}".encode()
-
-    def turns(self) -> list[tuple[int, int]]:
-        saved = sorted(self._database.fetch(self._key)) if self._database else []
-        found = (re.fullmatch(rb"\((\d+), (\d+)\)", value) for value in saved)
-        return [(int(match[1]), int(match[2])) for match in found if match]
-
-    def keep(self, turn: tuple[int, int]) -> None:
-        if self._database:
-            self._database.save(self._key, str(turn).encode())
-
-    def forget(self, turn: tuple[int, int]) -> None:
-        if self._database:
-            self._database.delete(self._key, str(turn).encode())

@@ -21,7 +21,7 @@ from ..shrink import shrink, with_shrunk
 from ..shrink.keep import Smallest, keep
 from .source import Source
 from .totals import Totals
-from .track import Track
+from .track import PARTS, Track
 
 MOST_REFUSALS = 64
 """In a row, before a track is taken to have no network that its targets accept."""
@@ -34,12 +34,16 @@ class Campaign:
     totals: Totals
     timeout: float | None
     reports: Path
+    done: int = field(default=0, init=False)
+    """Networks that have run. A turn of a real model counts as a whole turn of generated ones."""
     _refusals: int = field(default=0, init=False)
 
-    def turn(self, seed: int, number: int, most: int) -> Result | None:
-        """Run at most so many networks. Returns the result if something is wrong."""
+    def turn(self, seed: int, number: int, quota: int) -> Result | None:
+        """Returns the result if something is wrong."""
         source = self.track.sources[number % len(self.track.sources)]
-        seeds = (f"{seed}.{number}.{part}" for part in range(min(most, self.track.parts)))
+        seeds = (
+            f"{seed}.{number}.{part}" for part in range(min(quota - self.done, self.track.parts))
+        )
         return self._run(
             source, {each: case for each in seeds if (case := source.draw(each))}, seed
         )
@@ -61,6 +65,7 @@ class Campaign:
             return None
 
         self._refusals = 0
+        self.done += PARTS if self.track.fixed else len(cases)
         comparison = compare_and_reconsider(plan, self.pool, None)
         self.totals.add(comparison, len(cases))
         if not _is_wrong(comparison.result):
@@ -75,6 +80,8 @@ class Campaign:
         except KeyboardInterrupt:  # the finding stands, though it is not shrunk
             result = comparison.result
         origin = f"generated, seed {seed}"
+        if any(pair.pattern or pair.causes for pair in result.pairs):
+            origin += "; the cause was sought before shrinking"
         return replace(result, inputs_from=origin, fuzzing=self.totals.fuzzing)
 
     def _follow_up(

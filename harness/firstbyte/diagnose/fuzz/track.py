@@ -34,6 +34,8 @@ class Track:
     options: Mapping[str, Any] = field(default_factory=dict)
     """For the check."""
     left_out: Sequence[str] = ()
+    fixed: bool = False
+    """Whether only the inputs are generated."""
 
 
 def tracks(
@@ -44,6 +46,7 @@ def tracks(
     overflow: bool,
 ) -> Iterator[Track]:
     """One for all that run any network, and one for each other target beside the reference."""
+    shared_scope([], arithmetic, operators)  # a wrong name is an error, whether used or not
     references = [each for each in targets if each.target.name == REFERENCE]
     together = []
     for each in targets:
@@ -52,7 +55,7 @@ def tracks(
         if model is None and not runs_any_model(each.target):
             for suite in suites_of(each):
                 options = {"arithmetic": arithmetic or suite.arithmetic, "layers": suite.layers}
-                yield _of_models([*references, each], st.just(load(suite.model)), **options)
+                yield _of_model([*references, each], load(suite.model), **options)
         elif model is None and (family := each.target.networks()) is not None:
             yield _of_models([*references, each], family, arithmetic=arithmetic)
         else:
@@ -60,7 +63,7 @@ def tracks(
     if len(together) < 2 and together == references:
         return
     if model is not None:
-        yield _of_models(together, st.just(load(model)), arithmetic=arithmetic)
+        yield _of_model(together, load(model), arithmetic=arithmetic)
         return
     together = resolve_all(together)
     scope = shared_scope(together, arithmetic, operators, overflow)
@@ -71,6 +74,13 @@ def tracks(
 
 def _of_models(targets: Sequence[Named], models: st.SearchStrategy[Model], **options: Any) -> Track:
     return Track(resolve_all(targets), [Source(cases_of(models, GIVEN_INPUTS))], 1, options)
+
+
+def _of_model(targets: Sequence[Named], model: Model, **options: Any) -> Track:
+    track = _of_models(targets, st.just(model), **options)
+    labels = ", ".join(each.label for each in targets if each.target.name != REFERENCE)
+    note = f"generated layers on {labels or REFERENCE}: only inputs for {model.name} were generated"
+    return replace(track, left_out=[note], fixed=True)
 
 
 def absentees(targets: Sequence[Named], chosen: Sequence[Track]) -> list[str]:
