@@ -82,7 +82,7 @@ def test_a_board_that_errs_once_is_reported_as_unsteady(run):
             "",
             "READ_CONFIG says PARALLEL = 4, but its `build` has PARALLEL = 8",
         ),
-        ("firstbyte.toml", 'transfer = "board.py:transfer"', "", "give either `top` and"),
+        ("firstbyte.toml", 'transfer = "board.py:transfer"', "", "give either `design`"),
     ],
 )
 def test_a_board_that_is_set_up_wrongly_is_not_accused(run, file, old, new, message):
@@ -90,7 +90,8 @@ def test_a_board_that_is_set_up_wrongly_is_not_accused(run, file, old, new, mess
 
 
 def test_a_wrong_pin_is_named(run):
-    assert "Pin not found: 'clock'" in run(CHECK_RTL, 2, old='"sys_clk"', new='"clock"')
+    printed = run(CHECK_RTL, 2, old='"sck"', new='"clock"')
+    assert "There is no port 'clock', for pins.sclk. The design has: sys_clk, " in printed
 
 
 @pytest.mark.slow

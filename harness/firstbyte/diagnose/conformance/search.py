@@ -101,11 +101,13 @@ class Search:
 
 
 def _simpler(steps: list[Step]) -> Iterator[list[Step]]:
-    """With frames deleted, many and then few; then with a lower count, which may free others."""
+    """With frames deleted, many and then few; then with a plainer frame, which may free others."""
     for size in 64, 16, 8, 4, 2, 1:
         for start in range(0, len(steps) - size, size // 4 or 1):
             yield steps[:start] + steps[start + size :]
     for k, step in enumerate(steps):
+        if step.stray_bits:
+            yield [*steps[:k], step._replace(stray_bits=0), *steps[k + 1 :]]
         if step.mosi and step.mosi[0] in (Op.RUN_NETWORK, Op.SET_BASE):
             for lower in range(min(step.mosi[-1], 2)):
                 changed = step._replace(mosi=step.mosi[:-1] + bytes([lower]))

@@ -5,9 +5,7 @@ module firstbyte_board (
   input  wire sclk,
   input  wire cs_n,
   input  wire mosi,
-  output wire miso,
-  output wire data_ready_n,
-  output wire irq_n
+  output wire miso   // add data_ready_n and irq_n to have them tested too
 );
 
   // 1. Put your engine here, in place of this line.

@@ -7,10 +7,9 @@ from msgspec import Meta, field
 
 from ...errors import FirstbyteError
 from ...spi.build import NAMES, Build
+from ..adapters.rtl.design import Hdl
 from ..adapters.spi import Board, Pins, Simulation, SpiEngine, Timing
 from ..adapters.spi.engine import POLLS
-from ..adapters.spi.simulation import Identifier
-from ..adapters.verilator import Design
 from . import Kind
 
 
@@ -18,12 +17,7 @@ class Settings(Kind, frozen=True):
     build: dict[str, int] = field(default_factory=dict)
     polls: Annotated[int, Meta(ge=1, le=10**9)] = POLLS
 
-    top: Identifier | None = None
-    sources: list[Path] = field(default_factory=list)
-    include: list[Path] = field(default_factory=list)
-    defines: dict[Identifier, int | str] = field(default_factory=dict)
-    parameters: dict[Identifier, int | str] = field(default_factory=dict)
-    options: list[str] = field(default_factory=list)
+    design: Hdl | None = None
     pins: Pins = field(default_factory=Pins)
     timing: Timing = field(default_factory=Timing)
 
@@ -31,23 +25,26 @@ class Settings(Kind, frozen=True):
     reset: str | None = None
 
     def target(self, folder: Path) -> SpiEngine:
-        known = {k: v for k, v in self.parameters.items() if k in NAMES and isinstance(v, int)}
-        sizes = Build().changed(known | self.build)
-        if self.top and self.sources and not (self.transfer or self.reset):
-            design = Design(
-                self.top, self.sources, self.include, self.defines, self.parameters, self.options
-            )
-            engine = SpiEngine(Simulation(design, self.pins, self.timing), sizes, self.polls)
-            engine.description = f"{self.top} under Verilator, through its SPI pins"
-        elif self.transfer and not (self.top or self.sources):
-            script, _, function = self.transfer.rpartition(":")
-            if not script:
-                raise FirstbyteError("write `transfer` as FILE.py:FUNCTION.")
-            board = Board((folder / script).absolute(), function, self.reset)
-            engine = SpiEngine(board, sizes, self.polls)
-            engine.description, engine.exclusive = f"an SPI engine behind {self.transfer}", True
-        else:
-            raise FirstbyteError(
-                "give either `top` and `sources`, for RTL, or `transfer`, for a board."
-            )
+        if self.design and not (self.transfer or self.reset):
+            return self._simulated(self.design, folder.absolute())
+        if self.transfer and not self.design:
+            return self._board(self.transfer, folder.absolute())
+        raise FirstbyteError("give either `design`, for RTL, or `transfer`, for a board.")
+
+    def _simulated(self, design: Hdl, folder: Path) -> SpiEngine:
+        if design.timeout_cycles:
+            raise FirstbyteError("an SPI engine's timeout is `polls`, not `timeout_cycles`.")
+        known = {k: v for k, v in design.parameters.items() if k in NAMES and isinstance(v, int)}
+        wiring = Simulation(design, folder, self.pins, self.timing)
+        engine = SpiEngine(wiring, Build().changed(known | self.build), self.polls)
+        engine.description = f"{design.top} under Verilator, through its SPI pins"
+        return engine
+
+    def _board(self, transfer: str, folder: Path) -> SpiEngine:
+        script, _, function = transfer.rpartition(":")
+        if not script:
+            raise FirstbyteError("write `transfer` as FILE.py:FUNCTION.")
+        wiring = Board(folder / script, function, self.reset)
+        engine = SpiEngine(wiring, Build().changed(self.build), self.polls)
+        engine.description, engine.exclusive = f"an SPI engine behind {transfer}", True
         return engine

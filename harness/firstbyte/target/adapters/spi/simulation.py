@@ -2,10 +2,11 @@
 
 import ctypes
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
@@ -13,30 +14,32 @@ from ....errors import FirstbyteError, TargetFailure
 from ....spi.protocol import Op, hex_bytes
 from ...cache import cached
 from ...tools import CXX, VERILATOR
-from ..verilator import WAVEFORM, Design
+from ..rtl.design import Hdl
+from ..rtl.ports import Port, Ports
+from ..verilator import WAVEFORM, Design, compile_bench
 from .link import Link, Wiring
 
-Identifier = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_$]*\Z")]
+_MASTER = Path(__file__).with_name("master.cpp")
+_PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
 _Clocks = Annotated[int, Meta(ge=1, le=100_000_000)]
 
 
 class Pins(Struct, frozen=True, forbid_unknown_fields=True):
-    """The names of the top module's ports."""
+    """The top module's port for each pin. The last two are tested if there is one of their name."""
 
-    clk: Identifier = "clk"
-    rst: Identifier | None = None
-    rst_n: Identifier | None = None
-    """With neither reset named, it is `rst`."""
-    sclk: Identifier = "sclk"
-    cs_n: Identifier = "cs_n"
-    mosi: Identifier = "mosi"
-    miso: Identifier = "miso"
-    data_ready_n: Identifier | None = None
-    irq_n: Identifier | None = None
+    sclk: str = "sclk"
+    cs_n: str = "cs_n"
+    mosi: str = "mosi"
+    miso: str = "miso"
+    data_ready_n: str | None = None
+    irq_n: str | None = None
 
-    def __post_init__(self) -> None:
-        if not (self.rst or self.rst_n):
-            structs.force_setattr(self, "rst", "rst")
+    def connect(self, ports: Ports) -> dict[str, Port]:
+        return {
+            pin: ports.named(name or pin, f"pins.{pin}", is_input=pin in ("sclk", "cs_n", "mosi"))
+            for pin, name in structs.asdict(self).items()
+            if name is not None or any(port.name == pin for port in ports)
+        }
 
 
 class Timing(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,16 +51,18 @@ class Timing(Struct, frozen=True, forbid_unknown_fields=True):
     ram_low: _Clocks = 80
     select: _Clocks | None = None
     """Chip select's setup, hold and idle time. By default, twice SCLK's high time."""
-    reset: _Clocks = 16
     startup: _Clocks = 16_000
     clock_mhz: Annotated[float, Meta(ge=0.001, le=100_000)] = 80.0
 
 
 @dataclass
 class Simulation(Wiring):
-    design: Design
+    design: Hdl
+    folder: Path
     pins: Pins = field(default_factory=Pins)
     timing: Timing = field(default_factory=Timing)
+    quick: bool = False
+    """Whether to build sooner and simulate slower."""
     waveform: Path | None = None
     library: Path | None = None
 
@@ -69,35 +74,37 @@ class Simulation(Wiring):
         return [VERILATOR.version, CXX.version]
 
     def build(self) -> None:
-        design, here = self.design, Path(__file__).parent
-        for source in design.sources:
-            if not source.is_file():
-                raise FirstbyteError(f"There is no file {source}.")
-        pins = (f".{port}({pin})" for pin, port in structs.asdict(self.pins).items() if port)
-        macros = {
-            "FIRSTBYTE_TOP": design.top,
-            "FIRSTBYTE_PARAMETERS": ",".join(f".{k}({v})" for k, v in design.parameters.items()),
-            "FIRSTBYTE_PINS": ",".join(pins),
-        }
-        wrapped = replace(
-            design,
-            top="firstbyte_spi_pins",
-            sources=[*design.sources, here / "pins.sv"],
-            defines={**design.defines, **macros},
-            parameters={},
-            traced=self.waveform is not None,
-        )
-        objects = wrapped.build(here / "master.cpp")
+        source = self.design.read(self.folder)
+        if not isinstance(source, Design):
+            raise FirstbyteError("an SPI engine must be Verilog or SystemVerilog, not VHDL.")
+        translated, ports = _translate(replace(source, traced=self.waveform is not None))
+        text = self._macros(ports)
+
+        def write(folder: Path) -> None:
+            (folder / "pins.h").write_text(text)
+
+        include = [cached("spi-pins", lambda: [text], write, quiet=True)]
+        objects = compile_bench(translated, _MASTER, include, quick=self.quick)
 
         def link(folder: Path) -> None:
             CXX("-shared", *objects, "-o", folder / "lib.so")
 
         self.library = cached("spi-master", lambda: objects, link, quiet=True) / "lib.so"
 
+    def _macros(self, ports: Ports) -> str:
+        wires = self.pins.connect(ports)
+        driven: dict[str, Any] = self.design.settings(ports, wires.values())[0]
+        inputs = [(name, *words) for name, _, is_input, *words in driven["PORTS"] if is_input]
+        lists = {"INPUTS": inputs, "CLOCKS": driven["CLOCKS"], "RESETS": driven["RESETS"]}
+        lines = [f"{pin.upper()} {port.name}" for pin, port in wires.items()]
+        for name, rows in lists.items():
+            lines.append(f"{name}(X) " + " ".join(f"X({','.join(map(str, r))})" for r in rows))
+        return "".join(f"#define SPI_{line}\n" for line in lines)
+
     def with_parameters(self, parameters: Mapping[str, int]) -> "Simulation":
         """Of those, the design takes the ones that it is given already."""
-        given = {k: parameters.get(k.upper(), v) for k, v in self.design.parameters.items()}
-        return replace(self, design=replace(self.design, parameters=given))
+        given = {k: parameters.get(k, v) for k, v in self.design.parameters.items()}
+        return replace(self, design=structs.replace(self.design, parameters=given))
 
     def with_waveform(self, path: Path) -> "Simulation":
         return replace(self, waveform=path.absolute())
@@ -113,13 +120,27 @@ class Simulation(Wiring):
         return _Master(self, seed)
 
 
+def _translate(design: Design) -> tuple[Path, Ports]:
+    translated = replace(design, options=[*design.options, "--prefix", "Vdesign"]).translate()
+    return translated, Ports(
+        Port(name, direction == "IN", abs(int(left) - int(right)) + 1, int(right))
+        for direction, name, left, right in _PORT.findall((translated / "Vdesign.h").read_text())
+    )
+
+
 class _Master(Link):
     def __init__(self, simulation: Simulation, seed: int) -> None:
-        self._pins, self._timing = simulation.pins, simulation.timing
+        design, self._timing = simulation.design, simulation.timing
         self._c = ctypes.CDLL(str(simulation.library))
         self._c.fb_spi_open.restype = ctypes.c_void_p
-        clock = ctypes.c_double(self._timing.clock_mhz)
-        opened = self._c.fb_spi_open(seed % 2**32, clock, self._timing.reset, self._timing.startup)
+        opened = self._c.fb_spi_open(
+            bytes(simulation.folder),
+            seed % 2**32,
+            design.power_up == "zero",
+            ctypes.c_double(self._timing.clock_mhz),
+            design.reset_cycles,
+            self._timing.startup,
+        )
         self._master = ctypes.c_void_p(opened)
 
     def transfer(self, mosi: bytes, stray_bits: int = 0) -> bytes:
@@ -133,8 +154,8 @@ class _Master(Link):
         return miso.raw
 
     def level(self, pin: str) -> int | None:
-        connected = getattr(self._pins, pin)
-        return int(self._c.fb_spi_level(self._master, pin == "irq_n")) if connected else None
+        read = getattr(self._c, f"fb_spi_{pin}", None)
+        return int(read(self._master)) if read else None
 
     def close(self) -> None:
         self._c.fb_spi_close(self._master)
