@@ -67,7 +67,8 @@ def main() -> None:
     rows += [
         [name, f"{wall:.1f}", f"{cpu:.1f}", *rest] for name, (wall, cpu, rest) in found.items()
     ]
-    rows += [["median", *(f"{median(each[i] for each in found.values()):.1f}" for i in (0, 1))]]
+    walls, cpus, _ = zip(*found.values(), strict=True)
+    rows += [["median", f"{median(walls):.1f}", f"{median(cpus):.1f}"]]
     print("\n".join(table(rows)))
 
 

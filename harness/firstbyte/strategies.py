@@ -28,7 +28,7 @@ def cases(
     """A network with `count` inputs, within what all the targets declare.
 
     Its scales and biases are fitted to those inputs, so that few outputs saturate and many lie
-    beside a step of their requantizer. Without `overflow`, no accumulator can leave 32 bits.
+    beside a step of their requantizer. Without `overflow`, no value can leave 32 bits.
     """
     if min(max_layers, count) < 1:
         raise FirstbyteError("A case needs at least one layer and one input.")

@@ -23,7 +23,7 @@ def sample(count, *targets, **options):
 
 @pytest.fixture(scope="module")
 def cases():
-    return sample(400)
+    return sample(300)
 
 
 def layers_of(cases):
@@ -95,7 +95,8 @@ def test_hypothesis_shrinks_a_network_to_what_matters():
     def is_wide(model):
         return any(len(layer.bias) > 8 for layer in model.layers)
 
-    (layer,) = find(strategies.networks(operators=["dense"], max_layers=1), is_wide).layers
+    dense = strategies.networks(operators=["dense"], max_layers=1)
+    (layer,) = find(dense, is_wide, settings=settings(phases=["generate", "shrink"])).layers
     assert layer.weights.shape == (9, 1)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -195,3 +196,14 @@ def test_a_simulated_target_leaves_a_waveform_of_the_case():
     waveform = Path(shrunk.path, "waveform.vcd").read_text()
     assert shrunk.macs == 1
     assert 20 < waveform.count("\n#") < 5000
+
+
+@pytest.mark.slow
+def test_a_hang_is_cut_to_its_layer():
+    def spins(layer, *_):
+        if layer.op == "max_pool":
+            time.sleep(600)
+
+    shrunk, case = smallest(tiny(), port(spins, foreign=True), random=1, timeout=1)
+    assert [layer.name for layer in case.model.layers] == ["pool"]
+    assert "port hung" in shrunk.summary

@@ -27,6 +27,11 @@ class Micro(Runtime):
                 return True
         return super().declines(layer)
 
+    def avoids(self, layer: Layer) -> bool:
+        # From this scale on, it saturates even a real 0, and gives its lowest code for that.
+        is_sigmoid = isinstance(layer, Activation) and layer.function in ("logistic", "tanh")
+        return (is_sigmoid and layer.inputs[0].scale >= 8) or super().avoids(layer)
+
     def open(self, file: bytes, model: Model) -> Interpreter:
         return _Interpreter(file, model)
 

@@ -12,7 +12,7 @@ from firstbyte.diagnose.generate.overflow import can_overflow
 from firstbyte.errors import FirstbyteError
 from firstbyte.formats import tflite
 from firstbyte.model import Array, Layer, Model
-from firstbyte.model.layers import Add, Softmax, Sub
+from firstbyte.model.layers import Activation, Add, Softmax, Sub
 from firstbyte.reference.parameters import binary_ratios
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 
@@ -61,6 +61,10 @@ class Runtime(Target):
             return True  # so many equal logits abort it
         if isinstance(layer, Add | Sub) and binary_ratios(layer)[-1] >= 1:
             return True
+        if isinstance(layer, Activation) and layer.function == "hard_swish":
+            scale = layer.inputs[0].scale
+            if not (2**-20 < scale < 2**7 and scale / layer.output.scale > 2**-8):
+                return True  # it would shift a 16-bit value by 16 bits or more
         try:
             tflite.to_tflite(model_of([layer], layer.name, "tflm"))
         except FirstbyteError:

@@ -44,8 +44,9 @@ class Dice:
         return tuple(sizes)
 
     def scale(self) -> float:
-        """A power of two, under which ties are exact, or one like a real model's."""
-        return 2.0 ** -self.between(2, 8) * self.pick(1, *self.bulk.uniform(0.5, 1, 2).tolist())
+        """A power of two, under which ties are exact, or not. Most are like a real model's."""
+        power = self.between(-20, 5) if self.one_in(12) else -self.between(2, 8)
+        return 2.0**power * self.pick(1, *self.bulk.uniform(0.5, 1, 2).tolist())
 
     def zero_point(self, dtype: str) -> int:
         low, high = code_range(dtype)

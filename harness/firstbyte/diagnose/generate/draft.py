@@ -13,8 +13,8 @@ from .dice import Dice
 
 Shape = tuple[int, ...]
 
-MOST_CHAINED = 4096
-"""Values in a tensor that another layer may read, so that sizes cannot snowball."""
+MOST_CHAINED, MOST_SCALE = 4096, 2**24
+"""Of a tensor that another layer may read, so that neither sizes nor scales can snowball."""
 
 
 class Draft:
@@ -41,6 +41,7 @@ class Draft:
             tensor
             for tensor in self._tensors
             if tensor.dtype in self.bytes and tensor.size <= MOST_CHAINED and suits(tensor)
+            if 1 / MOST_SCALE < tensor.scale < MOST_SCALE
         ]
         return self.dice.pick(*found, *found[-2:-1], None) if found else None
 
@@ -81,7 +82,9 @@ class Draft:
             # Under two roundings a step comes early, by half a unit of the first.
             early = 2.0 ** (min(math.frexp(unit / scale)[1], 0) - 1)
             scale = value / (value // scale + dice.pick(0.5, 0.5 - early % 0.5))
-        natural = int(np.clip(low + math.ceil(-least / scale), low, high))
+        if dice.one_in(20):  # out to the limits of a multiplier's exponent
+            scale = unit * dice.bulk.uniform(1, 2) * 2.0 ** dice.between(-33, 33)
+        natural = min(low + math.ceil(-least / scale), high)
         zero_point = dice.zero_point(dtype) if dice.one_in(4) else natural
         return self.output(op, real.shape[1:], dtype, scale, zero_point)
 

@@ -89,7 +89,7 @@ def softmax(draft: Draft) -> Softmax:
     else:
         source = draft.source(2000)
     # After a layer with a very fine or coarse scale, beta brings the logits back to life.
-    beta = dice.pick(1, 1, 0.5, 2, 40, dice.bulk.uniform(0.01, 1))
+    beta = dice.pick(1, 1, 0.5, 2, 40, 500, dice.bulk.uniform(0.01, 1))
     if not 2**-12 < source.scale < 4:
         beta = float(np.clip(0.05 / source.scale, 2**-15, 2**15))
     low = code_range(source.dtype)[0]

@@ -33,7 +33,7 @@ def calibrated(draft: Draft, kind: type[W], **fields: Any) -> W:
     if aim == "tiny":
         ratio = min(ratio, (high - low) * 2.0 ** -dice.between(14, 31))
     elif aim == "steep":
-        ratio *= 4
+        ratio = dice.pick(4 * ratio, 4 * ratio, 2.0 ** dice.between(0, 33))
     elif aim == "overflow":
         ratio = dice.pick(2.0**-25, 2.0**-24, 2.0**-31, 2.0**-33, ratio, 3)
     ratios = _ratios(dice, ratio, channels if dice.one_in(2) else 1, source.dtype)

@@ -7,12 +7,14 @@ import numpy as np
 
 from ...model import Tensor
 from ...model.layers import Conv, Dense, Depthwise
+from .dice import WIDTHS
 from .draft import Draft, Shape
 from .requantize import W, calibrated
 from .windows import image, window
 
 MOST_MACS = 60_000
-DEPTHS = (127, 128, 129, 255, 256, 257, 520, 1023, 1025, 4096, 4097, 32_767, 32_768, 32_769, 66_500)
+DEPTHS: tuple[int, ...] = (127, 128, 129, 255, 256, 257, 520, 1023, 1025, 4096, 4097)
+DEPTHS += (32_767, 32_768, 32_769, 32_777, 40_000, 65_537, 66_500)
 """Beside the sizes of buffers, and enough to take a sum past 16, 24 and 32 bits."""
 
 
@@ -40,13 +42,13 @@ def dense(draft: Draft) -> Dense:
     dice, dtype = draft.dice, _wide_type(draft)
     source = None if dtype else draft.earlier()
     if source is None:
-        depth = dice.pick(*DEPTHS) if dice.one_in(5) else dice.width()
+        depth = dice.pick(*sorted(3 * WIDTHS), *DEPTHS)
         rows = dice.pick(1, 1, 1, 1, 2, 3, 9, 33, 129)
         shape = (rows, depth) if 1 < rows < MOST_MACS // depth // 8 else (depth,)
         source = draft.input(shape, dtype=dtype)
     kept = source.shape[:-1] if len(source.shape) == 2 or dice.one_in(4) else ()
     most = max(MOST_MACS // source.size, 9)
-    outputs = min(dice.pick(128, 257), most) if dice.one_in(6) else dice.width(most)
+    outputs = dice.pick(*(n for n in (*WIDTHS, 128, 128, 257, 257) if n <= most))
     return _layer(draft, Dense, source, (*kept, outputs), (source.size // math.prod(kept),))
 
 
