@@ -63,7 +63,7 @@ def test_a_model_does_not_change_with_the_arrays_it_was_made_from():
         (lambda: image().conv("a", ONES, **SCALES, stride=1.5), "Expected an integer"),
         (lambda: image().conv("a", ONES, **SCALES, padding=-1), "negative"),
         (lambda: image().conv("a", ONES, **SCALES, padding="full"), "no padding 'full'"),
-        (lambda: image().conv("a", ONES, **SCALES, padding=10**5), "too large"),
+        (lambda: image().conv("a", ONES, **SCALES, padding=10**5), "cannot have shape"),
         (lambda: image().conv("a", ONES, **SCALES, zero_point=128), "zero point 128"),
         (lambda: image().conv("a", ONES, weight_scale=[1, 1, 1], scale=1), "one weight scale or 2"),
         (lambda: image().conv("a", ONES, weight_scale=1, scale=0), "positive and finite"),

@@ -62,7 +62,7 @@ def find(folder: Path) -> Path | None:
 
 
 def read(path: Path) -> Config:
-    with about(path, ValueError):
+    with about(path, ValueError, RecursionError):
         return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Config)
 
 

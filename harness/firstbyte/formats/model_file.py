@@ -16,6 +16,7 @@ from . import atomic
 
 VERSION = 1
 MAX_BYTES = 1 << 30
+MAX_GRAPH_BYTES = 1 << 25
 
 NPY_DAMAGE = (ValueError, SyntaxError, TokenError, OverflowError, MemoryError)
 """What numpy raises on a damaged array."""
@@ -49,10 +50,19 @@ def write(model: Model, path: Path) -> None:
 def read(path: Path) -> Model:
     with about(path):
         try:
-            with zipfile.ZipFile(path) as archive:
+            with open_archive(path) as archive:
                 return _read(archive)
         except DAMAGE as error:
             raise FirstbyteError(f"not a whole, valid model file ({error}).") from None
+
+
+def open_archive(path: Path) -> zipfile.ZipFile:
+    """Only as numpy writes them: Python unpacks any other method without a bound."""
+    archive = zipfile.ZipFile(path)
+    if {m.compress_type for m in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        archive.close()
+        raise zipfile.BadZipFile("it is packed by another method than deflate")
+    return archive
 
 
 def _read(archive: zipfile.ZipFile) -> Model:
@@ -64,6 +74,8 @@ def _read(archive: zipfile.ZipFile) -> Model:
             "this .npz holds no firstbyte model. Make one from your arrays with "
             "firstbyte.Builder or firstbyte.Quantizer, and write it with firstbyte.save."
         )
+    if sizes["firstbyte.npy"] > MAX_GRAPH_BYTES:
+        raise FirstbyteError(f"its list of layers is past the limit of {MAX_GRAPH_BYTES:,} bytes.")
 
     def take(key: str) -> Array:
         # Each array is taken once, or a small file could claim the same one without end.

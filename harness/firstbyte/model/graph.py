@@ -9,6 +9,14 @@ from .tensor import Tensor
 
 MAX_LAYERS = 4096
 MAX_ACTIVATION_BYTES = 1 << 30
+MAX_WEIGHT_BYTES = 1 << 28
+MAX_WORK = 1 << 38
+
+
+def require_within(limit: int, amount: int, what: str) -> None:
+    """An importer calls this too, before it allocates what a file claims."""
+    if amount > limit:
+        raise FirstbyteError(f"The model has {amount:,} {what}, and the limit is {limit:,}.")
 
 
 class Origin(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -18,6 +26,10 @@ class Origin(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     """Its bytes."""
     tensors: dict[str, int]
     """For each input and layer, the index of the file's tensor that it equals."""
+
+    def __post_init__(self) -> None:
+        if self.file.dtype != np.uint8 or self.file.ndim != 1:
+            raise FirstbyteError("The .tflite file that the model came from is not kept as bytes.")
 
 
 class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -48,12 +60,17 @@ class Model(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         return f"<Model {self.name}: {len(self.layers)} layers, {self.arithmetic}>"
 
     def __post_init__(self) -> None:
-        if not (self.inputs and self.outputs and 1 <= len(self.layers) <= MAX_LAYERS):
-            raise FirstbyteError(f"A model needs an input, an output and 1 to {MAX_LAYERS} layers.")
-        if self.nbytes > MAX_ACTIVATION_BYTES:
-            raise FirstbyteError(
-                f"The layers put out {self.nbytes:,} bytes; the limit is {MAX_ACTIVATION_BYTES:,}."
-            )
+        if not (self.inputs and self.outputs and self.layers):
+            raise FirstbyteError("A model needs an input, an output and a layer.")
+        if self.input_reach is not None and self.input_reach < 0:
+            raise FirstbyteError("The reach of random inputs cannot be negative.")
+        require_within(MAX_LAYERS, len(self.layers), "layers")
+        require_within(MAX_LAYERS, len(self.inputs), "inputs")
+        require_within(MAX_LAYERS, len(self.outputs), "outputs")
+        activations = self.nbytes + sum(tensor.nbytes for tensor in self.inputs)
+        require_within(MAX_ACTIVATION_BYTES, activations, "bytes of inputs and layer outputs")
+        require_within(MAX_WEIGHT_BYTES, sum(x.weight_bytes for x in self.layers), "weights")
+        require_within(MAX_WORK, sum(x.work for x in self.layers), "multiply-accumulates and taps")
 
         # Names become file names, and some file systems ignore case.
         defined: dict[str, Tensor] = {}

@@ -7,6 +7,8 @@ from msgspec import Struct
 from ..errors import FirstbyteError
 from .tensor import MAX_VALUES, Tensor, format_shape
 
+MAX_TAPS = 1 << 28
+
 Pair = tuple[int, int]
 
 
@@ -43,7 +45,6 @@ class Window(Struct, frozen=True, forbid_unknown_fields=True):
     def output_shape(self, image: Tensor, channels: int) -> tuple[int, ...]:
         """The input may be a stack of images, as after space-to-batch."""
         *size, _ = _hwc(image)
-        depth = image.size // math.prod(size)
         padded = [size[axis] + sum(self.padding[axis]) for axis in (0, 1)]
         rows, columns = ((padded[a] - self.span[a]) // self.stride[a] + 1 for a in (0, 1))
         if rows < 1 or columns < 1:
@@ -51,13 +52,25 @@ class Window(Struct, frozen=True, forbid_unknown_fields=True):
                 f"A {format_shape(self.span)} window does not fit {image.name}, "
                 f"which is {format_shape(padded)} with its padding."
             )
-        taps = rows * columns * math.prod(self.kernel) * depth
-        if math.prod(padded) * depth > MAX_VALUES or taps > 4 * MAX_VALUES:
+        return *image.shape[:-3], rows, columns, channels
+
+    def taps(self, image: Tensor, copies: int = 1) -> int:
+        """Values read over all positions, with `copies` of each channel. Raises past the limits.
+
+        Those keep every index within int32, in a kernel's scratch as well.
+        """
+        *size, _ = _hwc(image)
+        *_, rows, columns, _ = self.output_shape(image, 1)
+        depth = image.size // math.prod(size) * copies
+        height, width = (size[axis] + sum(self.padding[axis]) for axis in (0, 1))
+        # A row that the stride skips counts too, since a kernel may still gather it.
+        taps = max(rows * self.kernel[0], height) * columns * self.kernel[1] * depth
+        if height * width * depth > MAX_VALUES or taps > MAX_TAPS:
             raise FirstbyteError(
                 f"The window on {image.name} is too large. The limits are {MAX_VALUES:,} padded "
-                f"values, and {4 * MAX_VALUES:,} taps over all positions."
+                f"values, and {MAX_TAPS:,} taps over all positions."
             )
-        return *image.shape[:-3], rows, columns, channels
+        return taps
 
 
 def _hwc(image: Tensor) -> tuple[int, ...]:

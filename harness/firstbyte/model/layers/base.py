@@ -36,6 +36,16 @@ class Layer(Struct, frozen=True, eq=False, tag_field="op", forbid_unknown_fields
         """Multiply-accumulates for one input."""
         return 0
 
+    @property
+    def work(self) -> int:
+        """Multiply-accumulates, or other taps of a window, for one input."""
+        return self.macs
+
+    @property
+    def weight_bytes(self) -> int:
+        """Of its weights, or its constant operand."""
+        return 0
+
     def element_name(self, index: int) -> str | None:
         """The name of one output value, if they have names."""
         return None
@@ -55,8 +65,9 @@ class Layer(Struct, frozen=True, eq=False, tag_field="op", forbid_unknown_fields
             f"the output is {format_shape(shape)}, not {format_shape(self.output.shape)}",
         )
 
-    def _require_image(self, window: Window, channels: int) -> None:
+    def _require_image(self, window: Window, channels: int, copies: int = 1) -> None:
         shape = window.output_shape(self.inputs[0], channels)
+        window.taps(self.inputs[0], copies)
         self._require_shape(*shape)
         self._require(self.output.shape[-3:] == shape[-3:], "its output must have three axes")
 

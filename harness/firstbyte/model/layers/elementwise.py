@@ -38,6 +38,10 @@ class Binary(Clamped, frozen=True, eq=False):
             return self.inputs
         return (*self.inputs, self.constant.tensor)[:: -1 if self.constant.first else 1]
 
+    @property
+    def weight_bytes(self) -> int:
+        return self.constant.tensor.nbytes if self.constant else 0
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require(len(self.operands) == 2, f"{self.op} takes two operands")

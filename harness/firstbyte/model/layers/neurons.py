@@ -26,6 +26,10 @@ class Neurons(Layer, frozen=True, eq=False, tag="neurons"):
     def macs(self) -> int:
         return len(self.weights)
 
+    @property
+    def weight_bytes(self) -> int:
+        return self.weights.size
+
     def element_name(self, index: int) -> str:
         return f"neuron {self.names[index]}"
 

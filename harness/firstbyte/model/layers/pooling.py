@@ -12,6 +12,10 @@ class Pool(Clamped, frozen=True, eq=False):
 
     window: Window
 
+    @property
+    def work(self) -> int:
+        return self.window.taps(self.inputs[0])
+
     def __post_init__(self) -> None:
         super().__post_init__()
         (image,), window = self.inputs, self.window

@@ -45,6 +45,10 @@ class Weighted(_Options, frozen=True, eq=False):
     def macs(self) -> int:
         return self.output.size * int(self.weights[0].size)
 
+    @property
+    def weight_bytes(self) -> int:
+        return self.weights.size
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._own(weights="int8", bias="int32", weight_scales="float32")
@@ -78,9 +82,9 @@ class Weighted(_Options, frozen=True, eq=False):
             f"give one {what} or {len(self.bias)}, not {format_shape(values.shape)}",
         )
 
-    def _require_filters(self, window: Window, *depth: int) -> None:
+    def _require_filters(self, window: Window, *depth: int, copies: int = 1) -> None:
         (image,), expected = self.inputs, (len(self.weights), *window.kernel, *depth)
-        self._require_image(window, len(self.weights))
+        self._require_image(window, len(self.weights), copies)
         self._require(
             self.weights.shape == expected,
             f"the weights are {format_shape(self.weights.shape)}, but {image.name} needs "
@@ -125,7 +129,7 @@ class Depthwise(Weighted, frozen=True, eq=False, tag="depthwise"):
             len(self.weights) % self.inputs[0].shape[-1] == 0,
             "its output channels are no multiple of its input channels",
         )
-        self._require_filters(self.window)
+        self._require_filters(self.window, copies=self.multiplier)
 
 
 class Dense(Weighted, frozen=True, eq=False, tag="dense"):
