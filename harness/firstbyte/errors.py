@@ -56,6 +56,6 @@ def describe_exception(error: BaseException) -> str:
         *map(sysconfig.get_path, ["stdlib", "purelib"]),
     )
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)] or frames
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -3,12 +3,15 @@
 import argparse
 import io
 import logging
+import math
 import os
 import pkgutil
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module, metadata
 from typing import cast
 
@@ -16,6 +19,8 @@ from ..errors import FirstbyteError, TargetFailure
 from ..target.cache import cache_folder
 from . import commands
 from .options import DIFFERENT, NOT_CHECKED
+
+_TIDY_SECONDS = 3
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.argv = sys.argv[1:] if argv is None else argv
 
     try:
-        return int(arguments.run(arguments))
+        status = int(arguments.run(arguments))
+        sys.stdout.flush()  # here, where a failure can still be reported
+        return status
     except FirstbyteError as error:
         print(f"firstbyte: {error}", file=sys.stderr)
         return DIFFERENT if isinstance(error, TargetFailure) else NOT_CHECKED
@@ -44,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("firstbyte: interrupted", file=sys.stderr)
     except BrokenPipeError:
         pass  # the reader has had enough
+    except (OSError, MemoryError) as error:
+        print(f"firstbyte: {str(error) or 'out of memory'}", file=sys.stderr)
     except Exception:  # Python's own status for this, 1, would say that a target diverged
         traceback.print_exc()
     return NOT_CHECKED
@@ -54,6 +63,24 @@ def script() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("firstbyte").setLevel(logging.INFO)
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    _interrupt_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
-    sys.exit(main())
+    status = main()
+    with suppress(OSError):  # or Python would try again on its way out, and change the status
+        sys.stdout.close()
+    sys.exit(status)
+
+
+def _interrupt_on(*numbers: int) -> None:
+    """Each acts as Ctrl-C. A repeat, as `timeout` sends, must not cut the tidying short."""
+    last = -math.inf
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        if time.monotonic() - last > _TIDY_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
+    for number in numbers:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, interrupt)

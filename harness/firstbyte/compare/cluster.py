@@ -2,9 +2,9 @@
 
 import threading
 import uuid
-from collections.abc import Collection
-from concurrent.futures import CancelledError
-from contextlib import ExitStack, closing, suppress
+import weakref
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
@@ -14,83 +14,124 @@ import cloudpickle
 from ..errors import FirstbyteError, about
 from ..formats.inputs import from_seed
 from ..reference import blas
-from ..reference.arithmetic import Arithmetic, add_arithmetic, find_arithmetic
+from ..reference.arithmetic import add_arithmetic, find_arithmetic
 from ..target import Batch
 from ..target.pool import Pool
+from ..target.worker import pickled
 from .entrants import Entrant
-from .lane import Lane, Outcome
+from .lane import Lane, Outcome, build_all
 from .plan import Plan
 from .stream import Pending, chunk_size
 
 try:
-    from distributed import Client, KilledWorker
+    from distributed import Client, Future
 except ImportError:
     raise FirstbyteError(
         "--cluster needs Dask. Install firstbyte's `cluster` extra, here and on every worker: "
         "pip install 'path/to/firstbyte[cluster]'"
     ) from None
 
-Setting = tuple[Plan, list[Arithmetic]]
-
-_lanes: dict[tuple[str, int], tuple[Plan, Lane, ExitStack]] = {}
-"""On a worker: by run, and by thread."""
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 30
+"""Long enough for a killed worker to be started again."""
 
 
 class ClusterLanes:
-    def __init__(self, plan: Plan, address: str, stack: ExitStack) -> None:
-        self._everyone, self._run, self._address = plan.everyone, uuid.uuid4().hex, address
-        with about(f"The cluster at {address}", ValueError):
-            self._client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
-        threads = sum(self._client.nthreads().values())
-        if not threads:
-            raise FirstbyteError(f"The cluster at {address} has no workers.")
+    def __init__(self, plan: Plan, address: str, pool: Pool, stack: ExitStack) -> None:
+        self._everyone, self._name, self._address = plan.everyone, uuid.uuid4().hex, address
+        with self._blamed():
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            stack.callback(self._release)
+            if not (threads := sum(self._client.nthreads().values())):
+                raise FirstbyteError("it has no workers.")
         self.capacity, self.width = chunk_size(plan, threads), 2 * threads
-        stack.callback(self._release)
 
         # Inputs travel with their chunks. As a task, the rest is remade if its worker is lost.
         bare = replace(plan, inputs=from_seed(plan.model, 1, 0), labels=None)
-        setting = bare, [find_arithmetic(name) for name in plan.judges]
-        self._setting = self._client.submit(
-            cloudpickle.loads, cloudpickle.dumps(setting), pure=False
-        )
+        arithmetics = [find_arithmetic(name) for name in plan.judges]
+        setting = pickled((bare, arithmetics), [entrant.target for entrant in plan.everyone])
+        build_all(plan, pool)  # here too, where a failure is explained and shrunk
+        with self._blamed():
+            self._run = self._client.submit(_Run, self._name, setting, self.capacity, pure=False)
 
     def start(self, first: int, batch: Batch, failed: Collection[Entrant]) -> Pending:
-        skipped = [entrant in failed for entrant in self._everyone]
-        arguments = self._run, self._setting, self.capacity, first, batch, skipped
-        future = self._client.submit(_run_chunk, *arguments, pure=False, priority=-first)
+        arguments = self._run, first, batch, [entrant in failed for entrant in self._everyone]
+        with self._blamed():
+            future = self._client.submit(_Run.chunk, *arguments, pure=False, priority=-first)
 
-        def wait() -> dict[Entrant, Outcome]:
-            with about(f"The cluster at {self._address}", KilledWorker, CancelledError):
-                outcomes = zip(self._everyone, future.result(), strict=True)
-            return {entrant: outcome for entrant, outcome in outcomes if outcome}
+        def outcomes() -> dict[Entrant, Outcome]:
+            with self._blamed():
+                self._await(future)
+                each = zip(self._everyone, future.result(), strict=True)
+            return {entrant: outcome for entrant, outcome in each if outcome}
 
-        return wait
+        return outcomes
+
+    def _await(self, future: "Future[object]") -> None:
+        """Dask itself would wait for a new worker for ever."""
+        workerless = 0
+        while workerless < WORKERLESS_SECONDS:
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+                return
+            workerless = 0 if self._client.nthreads() else workerless + 1
+        raise FirstbyteError(f"it has had no workers for {WORKERLESS_SECONDS} s.")
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Dask raises errors of many kinds, and passes on those of its workers."""
+        with about(f"The cluster at {self._address}", Exception):
+            yield
 
     def _release(self) -> None:
-        with suppress(OSError):  # the cluster may be gone
-            self._client.run(_close_lanes, self._run, on_error="ignore")
+        with suppress(Exception), self._client:  # the cluster may be gone
+            self._client.run(_Run.stop, self._name, on_error="ignore")
 
 
-def _run_chunk(
-    run: str, setting: Setting, capacity: int, first: int, batch: Batch, skipped: list[bool]
-) -> list[Outcome | None]:
-    key = run, threading.get_ident()
-    if key not in _lanes:
-        plan, arithmetics = setting
+class _Run:
+    """On a worker: a lane for each thread. They close when Dask drops it, as if the client dies."""
+
+    def __init__(self, name: str, setting: bytes, capacity: int) -> None:
+        self._name, self._setting, self._capacity = name, setting, capacity
+        self._lanes: dict[int, tuple[Plan, Lane, ExitStack]] = {}
+        weakref.finalize(self, _close_all, self._lanes)
+        _runs[id(self)] = self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Run, (self._name, self._setting, self._capacity)
+
+    def chunk(self, first: int, batch: Batch, skipped: list[bool]) -> list[Outcome | None]:
+        thread = threading.get_ident()
+        plan, lane, stack = self._lanes.get(thread) or self._lanes.setdefault(thread, self._lane())
+        futures = lane.start(first, batch, list(compress(plan.everyone, skipped)))
+        outcomes = [deepcopy(futures[e].result()) if e in futures else None for e in plan.everyone]
+        if any(outcome and outcome.failure for outcome in outcomes):
+            self._lanes.pop(thread, None)  # an earlier chunk may yet come, and needs a sound target
+            stack.close()
+        return outcomes
+
+    @staticmethod
+    def stop(name: str) -> None:
+        """At once, even in the middle of a chunk."""
+        for run in list(_runs.values()):
+            if run._name == name:
+                _close_all(run._lanes)
+
+    def _lane(self) -> tuple[Plan, Lane, ExitStack]:
+        plan, arithmetics = cloudpickle.loads(self._setting)
         for arithmetic in arithmetics:
             add_arithmetic(arithmetic)
         with ExitStack() as stack:
             stack.enter_context(blas.one_thread())
-            lane = stack.enter_context(closing(Lane(plan, capacity, stack.enter_context(Pool()))))
-            _lanes[key] = plan, lane, stack.pop_all()
-    plan, lane, _ = _lanes[key]
-    futures = lane.start(first, batch, list(compress(plan.everyone, skipped)))
-    outcomes = [deepcopy(futures[e].result()) if e in futures else None for e in plan.everyone]
-    if any(outcome and outcome.failure for outcome in outcomes):
-        _lanes.pop(key)[2].close()  # an earlier chunk may yet come here, and needs a sound target
-    return outcomes
+            pool = stack.enter_context(Pool())
+            lane = stack.enter_context(closing(Lane(plan, self._capacity, pool)))
+            return plan, lane, stack.pop_all()
 
 
-def _close_lanes(run: str) -> None:
-    for key in [key for key in _lanes if key[0] == run]:
-        _lanes.pop(key)[2].close()
+_runs = weakref.WeakValueDictionary[int, _Run]()
+
+
+def _close_all(lanes: dict[int, tuple[Plan, Lane, ExitStack]]) -> None:
+    while lanes:
+        _, (_, _, stack) = lanes.popitem()
+        stack.close()

@@ -1,12 +1,12 @@
 """One copy of every target. A run has a lane for each job, here or on a cluster."""
 
 from collections.abc import Collection, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 
 from ..errors import about
-from ..target import Batch, Job, Trace
+from ..target import Batch, Job, Trace, program
 from ..target.pool import Pool
 from ..target.session import Breakdown, LocalSession, Session
 from ..target.worker import WorkerSession
@@ -32,7 +32,7 @@ class Lane:
             for entrant in plan.everyone:
                 self._sessions[entrant] = _open(entrant, plan, capacity, pool)
                 stack.callback(self._sessions[entrant].close)
-            list(self._threads.map(lambda entrant: entrant.build(pool), plan.everyone))
+            build_all(plan, pool)
             self.close = stack.pop_all().close
 
     def start(
@@ -66,6 +66,20 @@ class Lane:
         return Outcome(
             session.trace, _failure(breakdown, batch, first, session.trace), breakdown.row or 0
         )
+
+
+def build_all(plan: Plan, pool: Pool) -> None:
+    with ThreadPoolExecutor(len(plan.everyone)) as threads:
+        builds: list[Future[None]] = []
+        try:
+            builds += (threads.submit(entrant.build, pool) for entrant in plan.everyone)
+            wait(builds)
+        except KeyboardInterrupt:
+            while wait(builds, timeout=0.05).not_done:
+                program.interrupt()
+            raise
+    for build in builds:
+        build.result()
 
 
 def _open(entrant: Entrant, plan: Plan, capacity: int, pool: Pool) -> Session:

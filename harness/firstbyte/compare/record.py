@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import FirstbyteError, TargetFailure
+from ..errors import FirstbyteError, TargetFailure, about
 from ..formats import golden as golden_folder
 from ..formats.inputs import InputSource
 from ..formats.models import ModelSource, load
@@ -37,7 +37,9 @@ def run(
             values.pop(CLASS, None)
             for name, codes in values.items():
                 if not chunk.start:
-                    layers[name] = np.empty((plan.inputs.count, *codes.shape[1:]), codes.dtype)
+                    shape = plan.inputs.count, *codes.shape[1:]
+                    with about(f"{name} of every input", MemoryError, ValueError):
+                        layers[name] = np.empty(shape, codes.dtype)
                 layers[name][chunk.start : chunk.stop] = codes
     return layers
 

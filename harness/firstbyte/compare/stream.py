@@ -1,5 +1,6 @@
 """Running every target over the inputs, a chunk at a time, in order."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Mapping
 from contextlib import ExitStack, closing
@@ -14,6 +15,8 @@ from .lane import Lane, Outcome
 from .plan import Plan
 
 CHUNK_BYTES, CHUNK_INPUTS = 4 << 20, 64
+JOBS_A_CORE = 4
+"""More would only take memory, even if the targets mostly wait."""
 
 Pending = Callable[[], Mapping[Entrant, Outcome]]
 """Waits for a chunk."""
@@ -44,16 +47,16 @@ class Lanes(Protocol):
 
 def chunk_size(plan: Plan, copies: int) -> int:
     """Small enough for the cache, and so that each copy of a target gets an even share."""
-    rounds = -(
-        -plan.inputs.count // (copies * max(1, min(CHUNK_BYTES // plan.model.nbytes, CHUNK_INPUTS)))
-    )
+    each = plan.model.nbytes + sum(tensor.nbytes for tensor in plan.model.inputs)
+    rounds = -(-plan.inputs.count // (copies * max(1, min(CHUNK_BYTES // each, CHUNK_INPUTS))))
     return -(-plan.inputs.count // (copies * rounds))
 
 
 class _LocalLanes:
     def __init__(self, plan: Plan, pool: Pool, stack: ExitStack) -> None:
-        self.capacity = chunk_size(plan, plan.jobs)
-        self.width = min(plan.jobs, -(-plan.inputs.count // self.capacity))
+        jobs = min(plan.jobs, JOBS_A_CORE * (os.cpu_count() or 1))
+        self.capacity = chunk_size(plan, jobs)
+        self.width = min(jobs, -(-plan.inputs.count // self.capacity))
         stack.enter_context(blas.one_thread())
         self._lanes = [
             stack.enter_context(closing(Lane(plan, self.capacity, pool))) for _ in range(self.width)
@@ -73,7 +76,7 @@ def stream(plan: Plan, pool: Pool) -> Generator[Chunk, None, None]:
         if plan.cluster:
             from .cluster import ClusterLanes  # Dask is an optional extra
 
-            lanes = ClusterLanes(plan, plan.cluster, stack)
+            lanes = ClusterLanes(plan, plan.cluster, pool, stack)
         else:
             lanes = _LocalLanes(plan, pool, stack)
         failed: set[Entrant] = set()

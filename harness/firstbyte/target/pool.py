@@ -38,7 +38,11 @@ class Pool:
             self._built.add(target)
 
     def take(self, target: Target) -> Process:
-        return self._idle[target].pop() if self._idle[target] else Process()
+        while self._idle[target]:
+            if (process := self._idle[target].pop()).alive:
+                return process
+            process.close()  # it died while idle, which the next model is not to blame for
+        return Process()
 
     def give_back(self, target: Target, process: Process) -> None:
         self._idle[target].append(process)

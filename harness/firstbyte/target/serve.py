@@ -4,9 +4,7 @@ import mmap
 import os
 import pickle
 import resource
-import signal
 import sys
-import threading
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -27,25 +25,30 @@ def main() -> None:
     channel, memory = map(int, sys.argv[1:3])
     os.set_inheritable(channel, False)  # or a child of ours would hide our death
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    _die_with_harness()
-    connection = Connection(channel)
-    connection.send(None)
+    connection, worker = Connection(channel), os.getpid()
 
+    def reply(answer: object) -> None:
+        if os.getpid() != worker:  # the target forked, and this is the copy
+            os._exit(0)
+        connection.send(answer)
+
+    reply(None)
     request = connection.recv()
     while True:
-        trace = Trace(request.job.model, request.capacity, mmap.mmap(memory, 0))
+        shared = mmap.mmap(memory, 0)
+        if sys.platform == "linux":  # so that such a copy cannot record either
+            shared.madvise(mmap.MADV_DONTFORK)
+        trace = Trace(request.job.model, request.capacity, shared)
         try:
             with users_code():
                 runner = pickle.loads(request.target).load(request.job)
         except TargetFailure as failure:
-            connection.send(Breakdown.of(failure))
-            return
+            return reply(Breakdown.of(failure))
         except FirstbyteError as error:
-            connection.send(FirstbyteError(str(error)))
-            return
-        connection.send(None)
+            return reply(FirstbyteError(str(error)))
+        reply(None)
         while not isinstance(request := connection.recv(), Load):
-            connection.send(_run(runner, trace, *request))
+            reply(_run(runner, trace, *request))
         if hasattr(runner, "close"):
             runner.close()
 
@@ -61,15 +64,3 @@ def _run(runner: Runner, trace: Trace, batch: Batch, start: int) -> object:
     except Exception as error:
         return Breakdown("crashed", describe_exception(error))
     return None
-
-
-def _die_with_harness() -> None:
-    """Standard input closes however the harness ends, even if the target is stuck in a loop."""
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def watch() -> None:
-        os.read(lifeline, 1)
-        os.killpg(0, signal.SIGKILL)
-
-    threading.Thread(target=watch, daemon=True).start()

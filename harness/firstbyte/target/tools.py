@@ -3,11 +3,11 @@
 import os
 import shlex
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import FirstbyteError, about
+from .program import run
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Tool:
         """Run it and return what it printed. Its errors reach the user as it worded them."""
         command = [*self.command, *map(str, arguments)]
         with about(command[0]):
-            done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+            done = run(command, cwd=cwd)
         if done.returncode:
             printed = (done.stderr or done.stdout).decode(errors="replace").rstrip()
             raise FirstbyteError(f"{Path(command[0]).name} failed ({done.returncode}):\n{printed}")

@@ -5,11 +5,13 @@ import pickle
 import sys
 import threading
 import time
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 
 import cloudpickle
 
-from ..errors import FirstbyteError, describe_exception
+from ..errors import FirstbyteError, about, describe_exception
 from .pool import Pool
 from .process import describe_exit
 from .protocol import Batch, Job, Target
@@ -27,10 +29,12 @@ class WorkerSession:
 
     def __init__(self, target: Target, job: Job, capacity: int, timeout: float, pool: Pool) -> None:
         self._target, self._job, self._capacity, self._timeout = target, job, capacity, timeout
-        self._pool, self._process = pool, pool.take(target)  # it starts up while the target builds
-        self.trace = Trace(
-            job.model, capacity, self._process.share(Trace.size(job.model, capacity))
-        )
+        with about(f"The worker of {target.name} cannot start"), ExitStack() as undo:
+            self._pool, self._process = pool, pool.take(target)  # it starts as the target builds
+            undo.callback(self._process.close)
+            memory = self._process.share(Trace.size(job.model, capacity))
+            undo.pop_all()
+        self.trace = Trace(job.model, capacity, memory)
         self.trace.reset()
         self._lock = threading.Lock()
         self._closed = self._loaded = False
@@ -64,7 +68,8 @@ class WorkerSession:
                 f"Its worker did not start: {breakdown.detail}\n{breakdown.output}"
             )
         self._process.greeted = True
-        if breakdown := self._ask(Load(_pickle(self._target), self._job, self._capacity)):
+        target = pickled(self._target, [self._target])
+        if breakdown := self._ask(Load(target, self._job, self._capacity)):
             return replace(breakdown, detail=f"{breakdown.detail}, while loading the model")
         self._loaded = True
         return None
@@ -108,6 +113,9 @@ class WorkerSession:
         # Ticks are counted, not read off a clock, so that a suspended run does not look hung.
         seen, idle = None, 0.0
         while not self._process.connection.poll(_TICK):
+            # A child that it forked may hold the connection open.
+            if not self._process.alive and not self._process.connection.poll():
+                return self._broken(None)
             progress = self.trace.progress
             seen, idle = progress, idle + _TICK if progress == seen else 0.0
             if idle >= timeout:
@@ -127,14 +135,15 @@ class WorkerSession:
         return replace(breakdown, output=self._process.output)
 
 
-def _pickle(target: Target) -> bytes:
+def pickled(value: object, targets: Iterable[Target]) -> bytes:
+    """For another process: a value that holds these targets."""
     # The worker cannot import pytest's own files by name, so their classes travel whole.
-    for cls in type(target).__mro__:
+    for cls in (cls for target in targets for cls in type(target).__mro__):
         module = sys.modules.get(cls.__module__)
         if module and cls.__module__.rpartition(".")[2].startswith(("conftest", "test_")):
             cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(target))
+        return bytes(cloudpickle.dumps(value))
     except (pickle.PicklingError, TypeError, ValueError, AttributeError) as error:
         raise FirstbyteError(
             f"It cannot be copied to its worker process: {describe_exception(error)}\n"
