@@ -26,8 +26,7 @@ def layer_axes(piece: Piece) -> list[Axis]:
     elif isinstance(layer, ops.Pool):
         axes = [*position_axes(piece), _tensor_axis(piece, -1), *kernel_axes(piece)]
     elif isinstance(layer, ops.Neurons):
-        weights = nonzero(layer.weights, 0, lambda new: piece.remade(weights=new))
-        axes = [Axis(len(layer.bias), lambda kept: _first_neurons(piece, len(kept))), weights]
+        axes = _neuron_axes(piece)
     else:
         axes = [_tensor_axis(piece, axis) for axis in range(-MAX_AXES, 0)]
     if isinstance(layer, ops.Pad | ops.Blocks):
@@ -79,13 +78,21 @@ def _margins(piece: Piece, field: str) -> Axis:
     )
 
 
-def _first_neurons(piece: Piece, count: int) -> Case:
-    layer, edges = piece.layer, piece.layer.starts[count]
-    return piece.remade(
-        starts=layer.starts[: count + 1],
-        **{name: getattr(layer, name)[:edges] for name in ("sources", "weights")},
-        **{name: getattr(layer, name)[:count] for name in ("bias", "lowest", "names")},
-    )
+def _neuron_axes(piece: Piece) -> list[Axis]:
+    """Neurons go from the end, so that the others keep their numbers. Then any edge may."""
+    layer = piece.layer
+
+    def keep(count: int, edges: Array) -> Case:
+        return piece.remade(
+            starts=np.searchsorted(edges, layer.starts[: count + 1]).astype(np.int32),
+            **{name: getattr(layer, name)[edges] for name in ("sources", "weights")},
+            **{name: getattr(layer, name)[:count] for name in ("bias", "lowest", "names")},
+        )
+
+    return [
+        Axis(len(layer.bias), lambda kept: keep(len(kept), np.arange(layer.starts[len(kept)]))),
+        Axis(layer.macs, lambda kept: keep(len(layer.bias), kept), may_empty=True),
+    ]
 
 
 def _settings(piece: Piece) -> Axis:
