@@ -22,7 +22,7 @@ def _define(symbol: str, value: object) -> Iterator[str]:
     if value is None or symbol.endswith(("_name", "_names")):
         return
     if isinstance(value, np.ndarray) and value.dtype.kind != "f":
-        yield format_header(np.atleast_1d(value), symbol)
+        yield format_header(np.atleast_1d(value), symbol) if value.size else ""  # C has no [0]
     elif isinstance(value, Struct):
         for name, field in structs.asdict(value).items():
             yield from _define(f"{symbol}_{name}", field)
