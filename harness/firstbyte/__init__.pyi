@@ -16,7 +16,7 @@ from .formats.models import load, save
 from .model import Builder, Model
 from .quantize import Quantizer
 from .reference import Arithmetic
-from .report import to_json, to_text
+from .report import merge, to_html, to_json, to_text
 from .target import Batch, Job, Target, Trace
 
 __all__ = ["strategies",
@@ -43,10 +43,12 @@ __all__ = ["strategies",
     "golden",
     "load",
     "load_inputs",
+    "merge",
     "register",
     "replay",
     "run",
     "save",
+    "to_html",
     "to_json",
     "to_text",
     "versus",

@@ -1,5 +1,7 @@
 import platform
 
+from msgspec.structs import replace
+
 import firstbyte
 from firstbyte import TargetFailure
 from firstbyte.report import Progress, progress
@@ -24,18 +26,18 @@ def test_a_pass_says_what_was_proved():
 
 def test_a_divergence_is_a_few_clear_lines():
     right = firstbyte.run(tiny(), random=3)
-    a, picked = int(right["conv"][1].flat[41]), right["logits"][1].argmax()
+    a = int(right["conv"][1].flat[41])
     place = "random_001, conv, byte 41 (row 2, column 1, channel 2)"
     lines = text(edited("x", flip((1, "conv", 41))), edited("y")).splitlines()
-    assert lines[6].startswith("arithmetic        taps, less their zero points: ")
-    assert lines[:6] + lines[10:] == [
+    assert lines[8].startswith("arithmetic        taps, less their zero points: ")
+    assert lines[:8] + lines[12:] == [
         "x diverges. ref and y agree on 3 layers × 3 inputs.",
         "",
         f"first divergence  {place}",
         f"                  ref {a}, x {a ^ 1}",
         "                  differing bytes: 1 of 72 on this input, 1 over 1 of 3 inputs, "
         "by at most 1",
-        f"                  the class stays {picked} here, and differs on 0 inputs in all",
+        "                  the class is the same on every input",
         "suspect           x: port",
         "cause             unexplained: 1 of 216 values differ; only off by one, too "
         + ("low" if a & 1 else "high"),
@@ -73,6 +75,17 @@ def test_a_divergence_behind_unseen_layers_may_begin_earlier():
     assert "it begins somewhere between the input and logits" in report
     report = text(edited("x", flip((0, "logits", 0))), layers="conv,logits")
     assert "it begins somewhere between conv, which agrees, and logits" in report
+
+
+def test_the_last_layer_alone_tells_neither_the_layer_nor_the_cause():
+    report = text(edited("x", flip((0, "logits", 0))), layers="logits")
+    assert "from the last layer alone, neither the layer at fault nor the cause can be" in report
+    assert "alone" not in text(edited("x", flip((0, "logits", 0))))
+
+
+def test_equal_pairs_do_not_hide_that_a_run_is_incomplete():
+    result = replace(firstbyte.check(tiny(), targets=[edited("x")]), verdict="incomplete")
+    assert firstbyte.to_text(result).startswith("The check is incomplete. ref and x agree")
 
 
 def test_isolation_lists_each_faulty_layer():

@@ -7,9 +7,9 @@ from typing import Any
 from ..compare.entrants import DEFAULT_TARGETS
 from ..compare.plan import TIMEOUT
 from ..diagnose.shrink import REPORTS
-from ..errors import FirstbyteError, about
 from ..formats import bundled
 from ..formats.inputs import preprocessed
+from ..report import files
 
 EQUAL, DIFFERENT, NOT_CHECKED = 0, 1, 2
 
@@ -102,18 +102,14 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
 
 
+def add_json_and_html(parser: ArgumentParser) -> None:
+    add_json(parser)
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write it as one web page")
+
+
 def claim_json(arguments: Namespace, placeholder: str) -> None:
-    """Replace an earlier result at once, so that it cannot outlive this run. Spare other files."""
-    path = arguments.json
-    if path and path.is_file():
-        with about(path), path.open("rb") as file:
-            if path.suffix.lower() != ".json" and file.read(1) not in (b"", b"{"):
-                raise FirstbyteError("it is not JSON, and --json would overwrite it.")
-        write_json(arguments, placeholder)
+    files.claim(arguments.json, "json", placeholder)
 
 
 def write_json(arguments: Namespace, text: str) -> None:
-    if path := arguments.json:
-        with about(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, "utf-8")
+    files.write(arguments.json, text)

@@ -1,12 +1,16 @@
 """How every command that compares ends: its report, its files and its exit status."""
 
-from argparse import Namespace
-from collections.abc import Callable
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from ..compare import Interrupted, Result
+from ..compare.matrix import Matrix
 from ..errors import FirstbyteError
-from ..report import Progress, to_json, to_text
-from ..report.json import error_json
+from ..report import Progress, to_text
+from ..report.files import Outputs
 from . import options
 
 STATUS = {
@@ -18,17 +22,35 @@ STATUS = {
 
 
 def report(arguments: Namespace, compare: Callable[[Progress], Result]) -> int:
-    options.claim_json(arguments, error_json("The check did not finish."))
+    def run() -> Result:
+        try:
+            with Progress() as progress:
+                result = compare(progress)
+        except Interrupted as interruption:
+            result = interruption.result
+        return replace(result, command=_command(arguments.argv))
+
+    return conclude(arguments, run)
+
+
+def conclude(arguments: Namespace, run: Callable[[], Result | Matrix]) -> int:
+    outputs = Outputs(arguments.json, arguments.html)
+    outputs.claim()
     try:
-        with Progress() as progress:
-            result = compare(progress)
-    except Interrupted as interruption:
-        result = interruption.result
+        result = run()
     except FirstbyteError as error:
-        options.write_json(arguments, error_json(str(error)))
+        outputs.write_error(str(error))
         raise
     try:
-        options.write_json(arguments, to_json(result))
+        outputs.write(result)
     finally:
         print(to_text(result))
     return STATUS[result.verdict]
+
+
+def _command(argv: Sequence[str]) -> str:
+    """Without the options that only say where to run it and where to write."""
+    incidental = ArgumentParser(add_help=False, allow_abbrev=False)
+    for option in "--json", "--html", "--reports", "--jobs", "--cluster", "--shard":
+        incidental.add_argument(option)
+    return shlex.join(["firstbyte", *incidental.parse_known_args(argv)[1]])

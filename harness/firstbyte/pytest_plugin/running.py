@@ -13,7 +13,7 @@ from ..compare import Result
 from ..compare.entrants import Named, Spec, resolve, split_names
 from ..errors import FirstbyteError
 from ..report import Progress, to_text
-from ..report.findings import shared_fault
+from ..report.explanation import shared_fault
 from ..target.pool import Pool
 
 

@@ -75,5 +75,6 @@ def ablation_plot(ablation: Ablation, image_format: str) -> bytes:
     for axes in exact, deviation:
         axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
-    figure.savefig(image := io.BytesIO(), format=image_format, dpi=110)
+    signature = {"Creator": "firstbyte plot"}
+    figure.savefig(image := io.BytesIO(), format=image_format, dpi=110, metadata=signature)
     return image.getvalue()

@@ -3,14 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from ..compare.result import (
-    Boundary,
-    Fuzzing,
-    Gap,
-    Pair,
-    Result,
-    TargetReport,
-)
+from ..compare.result import Accuracy, Boundary, Fuzzing, Gap, Pair, Result, TargetReport
 from .words import Section, count, series, table
 
 _WHY = {
@@ -29,17 +22,26 @@ _WHY = {
 def how_it_ran(
     result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]
 ) -> Iterator[Section]:
-    yield from (("note", [f"{t.name}: {remark}"]) for t in targets for remark in t.remarks)
-    yield "not compared", _gaps(pairs)
-    yield from (("damaged", target.damage.splitlines()) for target in targets if target.damage)
+    yield from caveats(result, targets, pairs)
     yield "boundaries", _boundaries(result.boundaries)
     yield from _fuzzing(result.fuzzing) if result.fuzzing else ()
-    yield "accuracy", _accuracies(targets)
-    yield "accelerator", _hardware(targets, len(pairs[0].layers) - 1)
-    yield "model", result.notes
-    shard = "; shard {}/{}".format(*result.shard) if result.shard else ""
-    yield "inputs", [result.inputs_from + shard]
+    yield "accuracy", table([(t.name, *scores(t.accuracy)) for t in targets if t.accuracy])
+    layers = len(pairs[0].layers) - 1
+    yield "accelerator", [line for t in targets for line in hardware(t.name, t, layers)]
+    yield "inputs", [inputs_from(result)]
     yield "ran on", _architectures(targets)
+
+
+def caveats(
+    result: Result, targets: Sequence[TargetReport], pairs: Sequence[Pair]
+) -> Iterator[Section]:
+    yield "not compared", _gaps(pairs)
+    yield from (("damaged", target.damage.splitlines()) for target in targets if target.damage)
+    yield "note", [*result.notes, *(f"{t.name}: {text}" for t in targets for text in t.remarks)]
+
+
+def inputs_from(result: Result) -> str:
+    return result.inputs_from + ("; shard {}/{}".format(*result.shard) if result.shard else "")
 
 
 def _boundaries(boundaries: Sequence[Boundary]) -> list[str]:
@@ -74,19 +76,9 @@ def _gaps(pairs: Sequence[Pair]) -> list[str]:
     return lines
 
 
-def _accuracies(targets: Sequence[TargetReport]) -> list[str]:
-    return table(
-        [
-            (
-                t.name,
-                f"top-1 {a.top1:.2%}",
-                "" if a.top5 is None else f"top-5 {a.top5:.2%}",
-                f"of {count(a.inputs, 'input')}",
-            )
-            for t in targets
-            if (a := t.accuracy)
-        ]
-    )
+def scores(accuracy: Accuracy) -> tuple[str, str, str]:
+    top5 = "" if accuracy.top5 is None else f"top-5 {accuracy.top5:.2%}"
+    return f"top-1 {accuracy.top1:.2%}", top5, f"of {count(accuracy.inputs, 'input')}"
 
 
 def _architectures(targets: Sequence[TargetReport]) -> list[str]:
@@ -97,16 +89,14 @@ def _architectures(targets: Sequence[TargetReport]) -> list[str]:
     return [f"{architecture}: {series(names)}" for architecture, names in groups.items()]
 
 
-def _hardware(targets: Sequence[TargetReport], layers: int) -> list[str]:
-    lines = []
-    for target in (each for each in targets if not each.failure):
-        if target.hardware_layers:
-            rest = "; the rest in firmware" * (len(target.hardware_layers) < layers)
-            lines.append(f"{target.name}: {series(target.hardware_layers)}{rest}")
-        if target.cycles:
-            each = series(f"{layer} {cycles:,}" for layer, cycles in target.cycles.items())
-            lines.append(f"  {sum(target.cycles.values()):,} cycles an input: {each}")
-    return lines
+def hardware(title: str, target: TargetReport, layers: int) -> Iterator[str]:
+    """What ran on an accelerator, out of so many layers, and for how long."""
+    if target.hardware_layers and not target.failure:
+        rest = "; the rest in firmware" * (len(target.hardware_layers) < layers)
+        yield f"{title}: {series(target.hardware_layers)}{rest}"
+    if target.cycles and not target.failure:
+        each = series(f"{layer} {cycles:,}" for layer, cycles in target.cycles.items())
+        yield f"  {sum(target.cycles.values()):,} cycles an input: {each}"
 
 
 def _fuzzing(tried: Fuzzing) -> list[Section]:

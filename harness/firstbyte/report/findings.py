@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
-from ..compare.result import Cause, LayerComparison, Pair, Result, TargetReport
+from ..compare.result import LayerComparison, Pair, Result, TargetReport
 from ..model import CLASS
-from .words import Section, count, place, series, table
+from .explanation import causes, suspects, where_it_begins
+from .words import Section, count, place, table
 
 
 def what_was_found(
@@ -14,8 +14,9 @@ def what_was_found(
 ) -> Iterator[Section]:
     yield from _failures(targets)
     yield from _divergences(result, pairs)
-    yield from _suspects(result)
-    yield from _causes(pairs)
+    yield from suspects(result)
+    yield from causes(pairs)
+    yield from (("arithmetic", pair.working) for pair in telling_pairs(result, pairs))
     yield from _smallest_cases(pairs)
     yield "pairs", _pairs(pairs) if len(pairs) > 1 and not result else []
 
@@ -44,8 +45,7 @@ def telling_pairs(result: Result, pairs: Sequence[Pair]) -> list[Pair]:
 def _divergences(result: Result, pairs: Sequence[Pair]) -> Iterator[Section]:
     for pair in telling_pairs(result, pairs):
         first, *later = (layer for layer in pair.layers if layer.first)
-        yield "first divergence", [*_detail(pair, first), *_caveat(pair, first)]
-        yield "arithmetic", pair.working
+        yield "first divergence", [*_detail(pair, first), *where_it_begins(pair)]
         if result.isolate:
             yield from (("also, in isolation", [*_detail(pair, layer)]) for layer in later)
 
@@ -55,6 +55,12 @@ def _detail(pair: Pair, layer: LayerComparison) -> Iterator[str]:
     assert first
     yield place(first)
     yield f"{pair.a} {first.a}, {pair.b} {first.b}"
+    yield from extent(pair, layer)
+
+
+def extent(pair: Pair, layer: LayerComparison) -> Iterator[str]:
+    first = layer.first
+    assert first
     spread = f"{layer.inputs_differing:,} of {count(layer.inputs_compared, 'input')}"
     if layer.layer == CLASS:
         yield f"the class differs on {spread}"
@@ -66,56 +72,22 @@ def _detail(pair: Pair, layer: LayerComparison) -> Iterator[str]:
     if first.classes and pair.classes_changed is not None:
         a, b = first.classes
         here = f"stays {a}" if a == b else f"changes from {a} to {b}"
-        overall = (
-            "" if one else f" here, and differs on {count(pair.classes_changed, 'input')} in all"
-        )
-        yield f"the class {here}{overall}"
-
-
-def _caveat(pair: Pair, first: LayerComparison) -> Iterator[str]:
-    hidden = {gap.layer for gap in pair.not_compared if gap.reason in ("missing", "unselected")}
-    before = [each.layer for each in pair.layers[: pair.layers.index(first)]]
-    unseen = list(takewhile(hidden.__contains__, reversed(before)))
-    if unseen:
-        last = (
-            f"{before[-len(unseen) - 1]}, which agrees," if unseen != before[::-1] else "the input"
-        )
-        yield f"it begins somewhere between {last} and {first.layer}"
-        yield f"not seen in between: {count(len(unseen), 'layer')}; dump some to narrow it down"
-    if earlier := [name for name in before if name in hidden and name not in unseen]:
-        yield f"it may begin earlier, in {series(earlier)}, not compared in full"
-
-
-def _suspects(result: Result) -> Iterator[Section]:
-    for target in result.targets:
-        if target.blame:
-            part, untested = target.blame.part, target.blame.untested
-            lines = [f"{target.name}: {', or else '.join([part, *untested.values()])}"]
-            if untested:
-                lines.append(f"it builds on {series(untested)}, which this run did not clear")
-            yield "suspect", lines
-    if result.verdict == "diverged" and not result.judged:
-        yield "suspect", ["unknown: naming a suspect or a cause needs a model"]
-    elif result.verdict == "diverged" and not result.suspects:
-        yield "suspect", ["none: each target matches the reference under its own arithmetic"]
-    if warning := shared_fault(result):
-        yield "beware", [warning]
-
-
-def shared_fault(result: Result) -> str | None:
-    """A sentence if the targets agree with one another, but not with the reference."""
-    strayed = [
-        f"{t.name} (in {t.leaves_reference_at})" for t in result.targets if t.leaves_reference_at
-    ]
-    if strayed and not result.suspects:
-        return f"{series(strayed)} differ from ref, which is not among the targets"
-    return None
+        if one:
+            yield f"the class {here}"
+        elif changed := pair.classes_changed:
+            yield f"the class {here} here, and differs on {count(changed, 'input')} in all"
+        else:
+            yield "the class is the same on every input"
 
 
 def _smallest_cases(pairs: Sequence[Pair]) -> Iterator[Section]:
     for shrunk in dict.fromkeys(pair.shrunk for pair in pairs if pair.shrunk):
-        replay = [f"firstbyte replay {shlex.quote(shrunk.path)}"] if shrunk.path else []
+        replay = [replay_command(shrunk.path)] if shrunk.path else []
         yield "smallest case", [shrunk.summary, *replay]
+
+
+def replay_command(path: str) -> str:
+    return f"firstbyte replay {shlex.quote(path)}"
 
 
 def _pairs(pairs: Sequence[Pair]) -> list[str]:
@@ -131,28 +103,3 @@ def _pairs(pairs: Sequence[Pair]) -> list[str]:
                 ]
         rows.append((f"{pair.a}, {pair.b}", outcome))
     return table(rows)
-
-
-def _causes(pairs: Sequence[Pair]) -> Iterator[Section]:
-    groups: dict[tuple[str, str | None], dict[Cause, None]] = {}
-    for cause in (cause for pair in pairs for cause in pair.causes):
-        groups.setdefault((cause.target, cause.layer), {})[cause] = None
-    for (target, layer), causes in groups.items():
-        first, *others = causes
-        proof = ""
-        if first.bytes_reproduced:
-            whole = (
-                "every class"
-                if layer == CLASS
-                else f"all {count(first.bytes_reproduced, 'byte')} of {layer}"
-            )
-            proof = f" ({'each ' * bool(others)}reproduces {whole})"
-        if others:
-            lines = [f"{target} does one of these, which the evidence cannot tell apart{proof}:"]
-            lines += [f"  {cause.finding}" for cause in causes]
-        else:
-            lines = [f"{target}{' ' if first.bytes_reproduced else ': '}{first.finding}{proof}"]
-        yield "cause", lines
-        yield "to fix", list(dict.fromkeys(cause.fix for cause in causes if cause.fix))[:3]
-    for pattern in dict.fromkeys(pair.pattern for pair in pairs if pair.pattern):
-        yield "cause", [pattern]

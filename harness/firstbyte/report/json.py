@@ -5,12 +5,13 @@ import json
 import msgspec
 
 from ..compare.ablation import Ablation
+from ..compare.matrix import Matrix
 from ..compare.result import VERSION, Result
 from ..diagnose.versus import Versus
 from ..model import Model
 
 
-def to_json(result: Result | Ablation | Versus) -> str:
+def to_json(result: Result | Matrix | Ablation | Versus) -> str:
     return _encode(result)
 
 

@@ -46,3 +46,12 @@ def titled(sections: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
     return table(
         [("" if i else title, line) for title, lines in sections for i, line in enumerate(lines)]
     )
+
+
+def share(fraction: float) -> str:
+    """A percentage that is 0% or 100% only if it is exactly that."""
+    if fraction in (0, 1):
+        return f"{fraction:.0%}"
+    if not 0.0001 <= fraction <= 0.9999:
+        return "<0.01%" if fraction < 0.5 else ">99.99%"
+    return f"{fraction:.{1 if 0.01 <= fraction <= 0.99 else 2}%}"

@@ -6,8 +6,9 @@ from pathlib import Path
 from ...compare.ablation import VARIANTS, ablate
 from ...errors import FirstbyteError
 from ...formats import atomic
-from ...report import Progress, to_json
+from ...report import Progress
 from ...report.ablation import ablation_plot, ablation_text
+from ...report.files import Outputs, require_replaceable
 from .. import options
 
 _IMAGES = ("png", "svg", "pdf")
@@ -28,14 +29,17 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="also draw it: .png, .svg or .pdf"
     )
-    options.add_json(parser)
+    options.add_json_and_html(parser)
 
 
 def run(arguments: Namespace) -> int:
     image_format = arguments.plot and arguments.plot.suffix.lower().removeprefix(".")
     if arguments.plot and image_format not in _IMAGES:
         raise FirstbyteError(f"{arguments.plot}: a plot's name must end in .png, .svg or .pdf.")
-    options.claim_json(arguments, "")
+    if arguments.plot:
+        require_replaceable(arguments.plot, "plot")
+    outputs = Outputs(arguments.json, arguments.html)
+    outputs.claim()
     chosen = {
         name: getattr(arguments, name) for name in ("labels", "variants", "arithmetic", "jobs")
     }
@@ -47,7 +51,7 @@ def run(arguments: Namespace) -> int:
             **options.input_options(arguments),
         )
     print(ablation_text(ablation))
-    options.write_json(arguments, to_json(ablation))
+    outputs.write(ablation)
     if arguments.plot:
         atomic.write(arguments.plot, ablation_plot(ablation, image_format))
     return 0

@@ -31,7 +31,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--no-shrink", dest="shrink", action="store_false", help="do not shrink and save a failure"
     )
     options.add_reports(parser)
-    options.add_json(parser)
+    options.add_json_and_html(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -16,7 +16,7 @@ def add_options(parser: ArgumentParser) -> None:
     )
     options.add_inputs(parser)
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="as for check")
-    options.add_json(parser)
+    options.add_json_and_html(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -28,7 +28,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--model", metavar="MODEL", help="generate only inputs, for this model")
     options.add_timeout(parser)
     options.add_reports(parser)
-    options.add_json(parser)
+    options.add_json_and_html(parser)
 
 
 def run(arguments: Namespace) -> int:

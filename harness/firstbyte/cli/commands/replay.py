@@ -10,7 +10,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("case", metavar="CASE", help="a folder that `check` or `fuzz` saved")
     parser.add_argument("--targets", metavar="A,B", help="in place of the case's own two")
     options.add_timeout(parser)
-    options.add_json(parser)
+    options.add_json_and_html(parser)
 
 
 def run(arguments: Namespace) -> int:
