@@ -200,3 +200,12 @@ def test_a_lone_target_is_compared_with_the_reference():
 def test_a_check_that_cannot_be_made_is_an_error(options, message):
     with pytest.raises(FirstbyteError, match=message):
         firstbyte.check(tiny(), **options)
+
+
+def test_ctrl_c_after_the_last_input_is_no_pass():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(firstbyte.Interrupted) as caught:
+        firstbyte.check(tiny(), targets=[edited("x")], random=1, progress=interrupt)
+    assert caught.value.result.verdict == "incomplete"

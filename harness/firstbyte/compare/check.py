@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ..errors import FirstbyteError
 from ..target.pool import Pool
 from .entrants import Entrant
@@ -20,7 +22,7 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a check, with what was compared until then."""
 
     def __init__(self, result: Result) -> None:
-        self.result = result
+        self.result = replace(result, verdict="incomplete") if result else result
 
 
 @dataclass(frozen=True)

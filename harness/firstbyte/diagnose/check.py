@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from ..compare.check import Interrupted, OnProgress
 from ..compare.entrants import DEFAULT_TARGETS, Targets
 from ..compare.plan import make_plan
@@ -71,6 +69,5 @@ def check(
                 comparison = with_boundaries(comparison, workers, progress)
             comparison = explained(comparison, workers)
         except KeyboardInterrupt:
-            result = comparison.result
-            raise Interrupted(replace(result, verdict="incomplete") if result else result) from None
+            raise Interrupted(comparison.result) from None
         return with_smallest_cases(comparison, workers, reports) if shrink else comparison.result

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from ..compare.check import Comparison, OnProgress, compare
+from ..compare.check import Comparison, Interrupted, OnProgress, compare
 from ..compare.entrants import Entrant
 from ..compare.plan import Plan
-from ..compare.result import Cause, Failure, Result
+from ..compare.result import Cause, Result
 from ..errors import about, users_code
+from ..model import CLASS
 from ..target import Target
 from ..target.pool import Pool
 from ..target.protocol import Opinion
+from .finding import between
 
 
 def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) -> Comparison:
@@ -19,12 +21,11 @@ def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) 
     remarks: dict[str, list[str]] = {}
     while True:
         comparison = compare(plan, pool, progress)
-        opinions = {
-            entrant: opinion
-            for entrant in plan.entrants
-            if entrant.label in comparison.result.suspects
-            and (opinion := _ask(entrant, comparison, pool))
-        }
+        suspects = [e for e in plan.entrants if e.label in comparison.result.suspects]
+        try:
+            opinions = {e: opinion for e in suspects if (opinion := _ask(e, comparison, pool))}
+        except KeyboardInterrupt:  # which may carry a rerun's result
+            raise Interrupted(comparison.result) from None
         stand_ins = {e: o.stand_in for e, o in opinions.items() if o.stand_in}
         if not stand_ins:
             return replace(comparison, result=_annotated(comparison.result, opinions, remarks))
@@ -35,35 +36,28 @@ def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) 
 
 
 def _ask(entrant: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None:
-    failure = _failure(entrant, comparison)
+    plan = comparison.plan
+    failure = comparison.result.targets[plan.entrants.index(entrant)].failure
     if failure and failure.cause:
         return Opinion(failure.cause, failure.detail.partition("\n")[0])
-    plan, number = comparison.plan, _first_bad_input(entrant, comparison)
+    judge = plan.judges[entrant.arithmetic]
+    first = next(between(comparison, judge, entrant), None)
+    if first is None:
+        return None
+    # What the input before left behind may be part of the fault. Later layers are not.
+    inputs, layers = plan.inputs.subset(range(max(first.row - 1, 0), first.row + 1)), plan.layers
+    if first.kind == "diverged" and first.layer != CLASS:
+        order = [each.name for each in plan.model.layers if not layers or each.name in layers]
+        layers = order[: order.index(first.layer) + 1]
 
     def agrees(variant: Target) -> bool:
-        judge, rerun = plan.judges[entrant.arithmetic], replace(entrant, target=variant)
-        # What the input before left behind may be part of the fault.
-        inputs = plan.inputs.subset(range(max(number - 1, 0), number + 1))
-        return bool(
-            compare(replace(plan, inputs=inputs, labels=None, entrants=[judge, rerun]), pool).result
-        )
+        variant.expect(inputs, layers)
+        entrants = [judge, replace(entrant, target=variant)]
+        rerun = replace(plan, inputs=inputs, labels=None, layers=layers, entrants=entrants)
+        return bool(compare(rerun, pool).result)
 
     with about(entrant.label), users_code():
         return entrant.target.reconsider(agrees)
-
-
-def _first_bad_input(entrant: Entrant, comparison: Comparison) -> int:
-    plan = comparison.plan
-    judge = plan.judges[entrant.arithmetic]
-    for pair in (judge, entrant), (entrant, judge):
-        for evidence in comparison.evidence.get(pair, {}).values():
-            return min(evidence.differing)
-    failure = _failure(entrant, comparison)
-    return (failure and failure.input_number) or 0
-
-
-def _failure(entrant: Entrant, comparison: Comparison) -> Failure | None:
-    return comparison.result.targets[comparison.plan.entrants.index(entrant)].failure
 
 
 def _annotated(
