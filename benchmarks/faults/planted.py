@@ -3,7 +3,6 @@
 import argparse
 import os
 import re
-import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -12,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from planting import LADDERS, ROUNDING_KINDS, Copy, Planted, catalogue
+from planting import LADDERS, ROUNDING_KINDS, Copy, Planted, add_options, catalogue, scratch_copy
 
 import firstbyte
 from firstbyte.diagnose import saved
@@ -33,7 +32,7 @@ class Score(NamedTuple):
 
 def hunt(fault: Planted, copy: Copy, seed: int = 0) -> Score:
     result = firstbyte.fuzz(
-        copy.targets(LADDERS[fault.target]),
+        ["ref", *copy.targets(LADDERS[fault.target])],
         networks=NETWORKS,
         seed=seed,
         arithmetic=fault.arithmetic,
@@ -77,7 +76,7 @@ def measure(fault: Planted, copy: Copy, seed: int) -> Row:
 
 def passes_golden(copy: Copy, target: str) -> bool:
     images = firstbyte.load_inputs(firstbyte.load("fashion_cnn"))["input"][:GOLDEN_IMAGES]
-    targets = copy.targets([target])
+    targets = ["ref", *copy.targets([target])]
     return bool(firstbyte.check("fashion_cnn", images, targets=targets, shrink=False))
 
 
@@ -116,18 +115,15 @@ def summary(rows: Sequence[Row]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="for `TARGET KIND NAME`")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cache", help="keep the builds here; later runs then time no compiling")
+    add_options(parser, "a fault's target, kind and name")
     arguments = parser.parse_args()
     chosen = [
         each
         for each in catalogue()
         if re.search(arguments.pattern, f"{each.target} {each.kind} {each.name}")
     ]
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["FIRSTBYTE_CACHE"] = arguments.cache or f"{scratch}/cache"
-        copy, rows = Copy.into(Path(scratch, "sources")), []
+    rows = []
+    with scratch_copy(arguments.cache) as copy:
         for target in dict.fromkeys(fault.target for fault in chosen):
             assert passes_golden(copy, target), f"{target} is faulty before anything is planted"
         for fault in chosen:

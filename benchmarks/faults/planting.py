@@ -1,11 +1,14 @@
 """Copies of the C, driver, RTL and JS sources, and the catalogue of faults to plant in them."""
 
+import os
 import shutil
 import tomllib
+from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import msgspec
@@ -64,26 +67,48 @@ class Copy:
             shutil.copytree(source, folder / name, dirs_exist_ok=True)
         return cls(folder)
 
-    def targets(self, names: Iterable[str]) -> list[str | Target]:
-        """With the reference first."""
+    def targets(self, names: Iterable[str]) -> list[Target]:
         built = {
             "c": Firmware(self.folder),
             "driver": Driver(self.folder),
-            "rtl": Accelerator(self.folder, self.folder / "hdl", quick=True),
+            "rtl": _Untraced(self.folder, self.folder / "hdl", quick=True),
             "js": Port(self.folder / "port"),
         }
-        return ["ref", *(built[name] for name in names)]
+        return [built[name] for name in names]
 
-    @contextmanager
-    def edited(self, file: str, edits: Iterable[tuple[str, str]]) -> Iterator[None]:
-        path = self.folder / file
-        text = original = path.read_text("utf-8")
+    def edited(self, file: str, edits: Iterable[tuple[str, str]]) -> AbstractContextManager[None]:
+        text = (self.folder / file).read_text("utf-8")
         for old, new in edits:
             if text.count(old) != 1:
                 raise ValueError(f"{file} holds {old!r} {text.count(old)} times, not once.")
             text = text.replace(old, new)
+        return self.rewritten(file, text)
+
+    @contextmanager
+    def rewritten(self, file: str, text: str) -> Iterator[None]:
+        original = (path := self.folder / file).read_bytes()
         path.write_text(text, "utf-8")
         try:
             yield
         finally:
-            path.write_text(original, "utf-8")
+            path.write_bytes(original)
+
+
+class _Untraced(Accelerator):
+    """A waveform would take a second build of each faulty design."""
+
+    with_waveform = Target.with_waveform  # type: ignore[assignment]
+
+
+def add_options(parser: ArgumentParser, matched: str) -> None:
+    parser.add_argument("pattern", nargs="?", default="", help=f"to search for in {matched}")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--cache", help="keep the builds here, for a later run")
+
+
+@contextmanager
+def scratch_copy(cache: str | None) -> Iterator[Copy]:
+    """With a build cache of its own, so that faulty builds do not fill the user's."""
+    with TemporaryDirectory() as scratch:
+        os.environ["FIRSTBYTE_CACHE"] = cache or f"{scratch}/cache"
+        yield Copy.into(Path(scratch, "sources"))
