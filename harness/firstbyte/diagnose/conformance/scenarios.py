@@ -132,7 +132,7 @@ def faulty_graphs(draw: st.DrawFn, build: Build) -> list[Scenario]:
 
 @st.composite
 def _neurons(draw: st.DrawFn, build: Build) -> list[_Neuron]:
-    ids, neurons = list(range(draw(st.integers(1, 6)))), list[_Neuron]()
+    ids, neurons = list(range(draw(st.just(build.parallel) | st.integers(1, 6)))), list[_Neuron]()
     for _ in range(draw(st.integers(1, 4))):
         out_id = ids[-1] + 1
         if neurons and out_id < build.n_total:
@@ -152,7 +152,7 @@ def _laid_out(draw: st.DrawFn, build: Build, neurons: list[_Neuron]) -> Scenario
     count, table = len(neurons), b""
     image = _Image(draw, build, count * GRAPH_DESCRIPTOR.size)
     inputs = min(neurons[0].out_id, build.n_total)
-    x_base = image.values(min(inputs, 8))
+    x_base = image.values(min(inputs, max(6, build.parallel)))
     for (out_id, n_conn, edges), bias in zip(neurons, draw(codes(count)), strict=True):
         conn_ptr = image.put(b"".join(EDGE.pack(*edge, 0) for edge in edges))
         table += GRAPH_DESCRIPTOR.pack(conn_ptr, n_conn, out_id, draw(_ACTIVATIONS), bias, 0)
@@ -161,6 +161,9 @@ def _laid_out(draw: st.DrawFn, build: Build, neurons: list[_Neuron]) -> Scenario
         table,
         x_base=x_base,
         buf_a_base=image.buffer(count),
+        w_base=x_base,  # these three let a START interrupt it
+        bias_addr=x_base,
+        n_neurons=1,
         n_inputs=inputs,
         num_neurons_graph=count,
         n_out=draw(st.sampled_from([count, count, 1, count - 1, count + 1, 0])),
