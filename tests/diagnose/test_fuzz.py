@@ -123,3 +123,12 @@ def test_a_check_does_not_import_hypothesis():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, "agree" in done.stdout) == (0, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", ["litert", "litert-opt", "xnnpack", "tflm"])
+def test_a_runtime_agrees_with_the_reference_under_its_own_arithmetic(runtime):
+    pytest.importorskip("tflite_micro" if runtime == "tflm" else "ai_edge_litert")
+    result = firstbyte.fuzz(runtime, networks=32)
+    assert result, firstbyte.to_text(result)
+    assert result.fuzzing.arithmetics == {runtime: 32}

@@ -30,6 +30,7 @@ class Xnnpack(Litert):
     name = own_arithmetic = "xnnpack"
     description = "LiteRT as it runs by default, with the XNNPACK delegate"
     resolver = "BUILTIN"
+    largest_ratio = 255.99  # it refuses 256, and forms the ratio in float32
 
 
 class _Interpreter:

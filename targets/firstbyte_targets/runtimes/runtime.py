@@ -12,8 +12,8 @@ from firstbyte.diagnose.generate.overflow import can_overflow
 from firstbyte.errors import FirstbyteError
 from firstbyte.formats import tflite
 from firstbyte.model import Array, Layer, Model
-from firstbyte.model.layers import Activation, Add, Softmax, Sub
-from firstbyte.reference.parameters import binary_ratios
+from firstbyte.model.layers import Activation, Add, Softmax, Sub, Weighted
+from firstbyte.reference.parameters import binary_ratios, weighted_ratios
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 
 
@@ -30,6 +30,8 @@ class Runtime(Target):
     suspect = "the choice of golden model"
     package: str
     extra: str
+    largest_ratio = 2.0**18
+    """Past this, a bias's scale in float32 is too far from the true one, and is refused."""
 
     @abstractmethod
     def open(self, file: bytes, model: Model) -> Interpreter: ...
@@ -56,6 +58,8 @@ class Runtime(Target):
     def avoids(self, layer: Layer) -> bool:
         """What it could abort on or leave undefined, and what no .tflite file can say."""
         if self.declines(layer) or can_overflow(layer):
+            return True
+        if isinstance(layer, Weighted) and weighted_ratios(layer).max() > self.largest_ratio:
             return True
         if isinstance(layer, Softmax) and layer.inputs[0].shape[-1] >= 512:
             return True  # so many equal logits abort it

@@ -57,7 +57,9 @@ def tracks(
                 options = {"arithmetic": arithmetic or suite.arithmetic, "layers": suite.layers}
                 yield _of_model([*references, each], load(suite.model), **options)
         elif model is None and (family := each.target.networks()) is not None:
-            yield _of_models([*references, each], family, arithmetic=arithmetic)
+            track = _of_models([*references, each], family, arithmetic=arithmetic)
+            note = f"other networks on {each.label}: it ran only its own kind, beside {REFERENCE}"
+            yield replace(track, left_out=[note])
         else:
             together.append(each)
     if len(together) < 2 and together == references:
