@@ -54,6 +54,14 @@ def test_an_unknown_order_is_admitted():
     assert "order is unknown" not in firstbyte.to_text(result)
 
 
+def test_either_side_may_have_its_channels_first():
+    image = np.arange(24, dtype=np.int8).reshape(2, 4, 3)
+    np.save("a.npy", image)
+    np.save("b.npy", image.transpose(2, 0, 1)[None])
+    assert firstbyte.diff("a.npy", "b.npy")
+    assert firstbyte.diff("b.npy", "a.npy")
+
+
 def test_numbers_are_compared_at_their_full_width():
     write({"a.txt": "200", "b.txt": "-56"})
     assert firstbyte.diff("a.txt", "b.txt").verdict == "diverged"
@@ -82,6 +90,7 @@ def test_exit_statuses_and_json(files, status):
     ("b", "layers", "message"),
     [
         ("ref", None, "ref needs a model"),
+        ("./a/", None, "are the same dump"),
         ("b", None, "The shape and type of x are unknown"),
         ("b", "x:2:float32", "'float32' is neither a shape"),
         ("b", "y", "of y are unknown: no dump tells them"),

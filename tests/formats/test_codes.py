@@ -49,6 +49,11 @@ SPELLINGS = [
     ("hex", "0001 00fe 007f 0080 0000 0010"),
     ("hex", "807ffe01 xxxx1000"),
     ("hex", "1000807ffe01"),
+    ("hex", "// 0x00000000\n01\nfe\n7f\n80\n00\n10\nxx\nxx\n"),
+    ("hex", "807ffe01 00001000 xxxxxxxx"),
+    ("txt", "".join(f"{i}: {code:4}\n" for i, code in enumerate(CODES))),
+    ("txt", "".join(f"conv1[{i:3}] = {code}\n" for i, code in enumerate(CODES))),
+    ("txt", repr(np.int8(CODES).reshape(3, 2))),
     ("mem", "@20000003 80 00 10\n@20000000 01 55 7f @20000001 fe"),
     ("memb", "00000001 11111110 01111111 10000000 00000000 00010000"),
     ("coe", "; a, b\nMEMORY_INITIALIZATION_RADIX=16;\n"
@@ -116,6 +121,9 @@ def test_wider_values(read, suffix, data, encoding, expected):
         ("hex", "01 02 03", {}, "holds 3 values, but conv has 6 (1×3×2 int8).\nIs the file cut"),
         ("hex", "01020304", {}, "holds 1 words of 32 bits, but conv has 6"),
         ("bin", bytes(12), {}, "holds 12 bytes, but conv has 6"),
+        ("hex", "01 02 03 04 05 06 07 xx", {}, "holds 8 values"),
+        ("mem", "00000000 00000010 0 0 0 0", {}, "Name it .memb if it is binary"),
+        ("txt", "0: 1\n1: 1\n3: 1\n2: 1\n4: 1\n5: 1", {}, "'0:' is no number"),
         ("hex", "", {}, "it holds no values"),
         ("hex", "00 00 00 0x Zz 00", {}, "x or z for 2 of conv's 6 values, first at [0, 1, 1]"),
         ("txt", "0 0 0 0 X 0", {}, "x or z for 1 of"),
@@ -145,6 +153,10 @@ def test_an_error_names_the_file_and_the_cause(read, suffix, data, encoding, mes
     with pytest.raises(FirstbyteError, match=rf"conv\.{suffix}") as caught:
         read(suffix, data, **encoding)
     assert message in str(caught.value)
+
+
+def test_the_lines_of_xxd_p_are_bytes_in_order(read):
+    assert read("hex", bytes(range(70)).hex("\n", -30) + "\n", shape=(70,)) == [*range(70)]
 
 
 def test_an_array_of_another_shape_is_not_read_as_flat(read):

@@ -52,6 +52,7 @@ def test_a_missing_case_is_no_pass(dump):
 def test_a_case_that_only_one_of_two_dumps_holds_is_no_pass(dump, tmp_path):
     other = shutil.copytree(dump, tmp_path / "other")
     (other / "random_002").rename(other / "extra")
+    (other / "extra" / "input.bin").write_bytes(bytes(48))
     assert (
         firstbyte.check(tiny(), targets=[f"dump:{dump}", f"dump:{other}"]).verdict == "incomplete"
     )
@@ -186,11 +187,6 @@ def test_a_name_that_matches_no_layer_is_named(dump):
         check(dump)
 
 
-def test_cases_that_match_no_input_are_an_error(dump):
-    with pytest.raises(FirstbyteError, match=r"such as random_000, but the inputs .* img_000"):
-        check(dump, inputs=np.zeros((3, 4, 6, 2), np.int8))
-
-
 def test_two_files_for_a_layer_must_agree(dump):
     case = dump / "random_000"
     (case / "logits.hex").write_text((case / "logits.bin").read_bytes().hex("\n"))
@@ -206,6 +202,9 @@ def test_a_lone_file_is_the_layer_it_names_or_the_one_chosen_or_the_output(dump,
     for name, options in ("logits", {}), ("pool", {"layers": "pool"}):
         assert check(case / f"{name}.bin", random=1)
         assert check(shutil.copy(case / f"{name}.bin", tmp_path / "o.bin"), random=1, **options)
+    assert check(case / "conv.bin", random=1, layers="conv,pool").verdict == "incomplete"
+    with pytest.raises(FirstbyteError, match=r"o\.bin \(taken for the output.* holds 18 bytes"):
+        check(tmp_path / "o.bin", random=1)
     (tmp_path / "o.bin").write_bytes(bytes(4))
     text = firstbyte.to_text(check(tmp_path / "o.bin", random=1))
     assert "between the input and logits" in text

@@ -41,6 +41,8 @@ def diff(
     """
     sides = [_resolve(a), _resolve(b)]
     recordings = [side.target for side in sides if isinstance(side.target, Recording)]
+    if len({(each.path.resolve(), repr(each.map)) for each in recordings}) < len(recordings):
+        raise FirstbyteError(f"{sides[0].label} and {sides[1].label} are the same dump.")
     given = [] if layers is None else outline.read(layers)
     survey = _survey(recordings, given)
     rows = given or [*map(Row, survey.layers)]

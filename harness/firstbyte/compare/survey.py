@@ -11,8 +11,10 @@ from ..errors import FirstbyteError
 from ..formats import raw
 from ..formats.codes import Memory
 from ..formats.dumps import Dump, Entry
+from ..formats.layout import stored_shape
 from ..formats.outline import INPUT, Row
 from ..model import CLASS, Array
+from ..model.tensor import long_axes
 
 
 class Survey:
@@ -59,7 +61,15 @@ class Survey:
 
 def _shape(arrays: Sequence[Array], memories: Sequence[Memory], bits: int) -> tuple[int, ...]:
     if arrays:
-        shape = max((array.shape for array in arrays), key=len) or (1,)
+        shapes = sorted((array.shape or (1,) for array in arrays), key=len, reverse=True)
+        # If one side is the other with its channels first, the other has the shape to report.
+        shape = (
+            shapes[-1]
+            if long_axes(shapes[0])
+            == long_axes(stored_shape(shapes[-1], "chw"))
+            != long_axes(shapes[-1])
+            else shapes[0]
+        )
         return shape[1:] if shape[0] == 1 and len(shape) > 1 else shape
     counts = [len(memory) for memory in memories if not memory.plain and memory.bits <= 32]
     return (max(counts, default=max(1, memories[0].cells.size // math.ceil(bits / 8))),)

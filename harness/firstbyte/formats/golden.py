@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import FirstbyteError, about, unknown
 from ..model import CLASS, Array, Model, Tensor
 from . import codes, raw
-from .atomic import scratch, staged
+from .atomic import rename_all, scratch, staged
 from .golden_header import HEADER, Header
 
 CLASS_FILE = f"{CLASS}.txt"
@@ -59,10 +59,8 @@ def write(
                 (draft / HEADER).write_text(header.text(model), "utf-8")
         if old is not None:
             with scratch(folder) as discarded, about(folder):
-                for case in old:
-                    case.rename(discarded / case.name)
-                for case in list(draft.iterdir()):
-                    case.rename(folder / case.name)
+                moves = [(case, discarded / case.name) for case in old]
+                rename_all([*moves, *((case, folder / case.name) for case in draft.iterdir())])
 
 
 def write_case(

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from ..errors import FirstbyteError, unknown
-from ..model import CLASS, Array, Model, Tensor, format_shape
-from ..model.tensor import with_rank
+from ..formats.layout import Layout, from_stored
+from ..model import CLASS, Array, Model, format_shape
 
 
 @dataclass(frozen=True)
@@ -16,23 +17,7 @@ class Tap:
     """Of a layer or an input as the model spells it, or "class"."""
     shape: tuple[int, ...]
     dtype: str
-    layout: str = "hwc"
-    """The order in memory of the last three axes, slowest first."""
-
-    @classmethod
-    def of(cls, tensor: Tensor, layout: str = "hwc") -> "Tap":
-        axes = layout.lower().removeprefix("n")
-        if sorted(axes) != sorted("hwc"):
-            raise FirstbyteError(f"A layout is an order of h, w and c, as in chw, not {layout!r}.")
-        return cls(tensor.name, tensor.shape, tensor.dtype, axes)
-
-    def arrange(self, values: Array) -> Array:
-        """From the tap's layout to the model's. There must be as many values as the tensor has."""
-        *stack, height, width, channels = with_rank(self.shape, 3)
-        sizes = {"h": height, "w": width, "c": channels}
-        stored = values.reshape(*stack, *(sizes[axis] for axis in self.layout))
-        ordered: Array = np.einsum(f"...{self.layout}->...hwc", stored)
-        return ordered.reshape(self.shape)
+    layout: Layout = "hwc"
 
     def decode(self, data: bytes) -> Array:
         """The codes in a copy of little-endian memory."""
@@ -42,7 +27,7 @@ class Tap:
                 f"The tap of {self.name} holds {len(data):,} bytes, but {self.name} has "
                 f"{expected:,} ({format_shape(self.shape)} {self.dtype})."
             )
-        return self.arrange(np.frombuffer(data, self.dtype))
+        return from_stored(np.frombuffer(data, self.dtype), self.shape, self.layout)
 
 
 class Taps:
@@ -60,12 +45,12 @@ class Taps:
         name = name.lower()
         if name == CLASS:
             return Tap(CLASS, (1,), "int32")
-        if name in self._tensors:
-            return Tap.of(self._tensors[name])
+        layout: Layout = "hwc"
         marked = re.fullmatch(r"(.+)[.:]n?(hwc|hcw|whc|wch|chw|cwh)", name)
-        if marked and marked[1] in self._tensors:
-            return Tap.of(self._tensors[marked[1]], marked[2])
-        return None
+        if marked and name not in self._tensors:
+            name, layout = marked[1], cast(Layout, marked[2])
+        tensor = self._tensors.get(name)
+        return Tap(tensor.name, tensor.shape, tensor.dtype, layout) if tensor else None
 
     def find(self, name: str) -> Tap:
         if tap := self.get(name):

@@ -14,7 +14,7 @@ from firstbyte.formats.tflite import flatbuffer, from_tflite
 from networks import ALL, tiny
 
 KERAS = Path(__file__).with_name("keras")
-CONVERTED = ["one_axis", "uint8_edges", "float_branches"]
+CONVERTED = ["one_axis", "uint8_edges", "float_branches", "repeats"]
 
 
 @pytest.mark.parametrize("name", CONVERTED)
@@ -49,10 +49,24 @@ def test_float_edges_become_codes_and_shape_arithmetic_is_folded():
 
 
 def test_one_message_lists_all_that_is_unsupported():
-    with pytest.raises(
-        FirstbyteError, match=r"(?s)unsupported.tflite.*TILE \(2 times\).*TRANSPOSE_CONV.*ELU"
-    ):
+    with pytest.raises(FirstbyteError, match=r"(?s)unsupported.tflite.*TRANSPOSE_CONV.*ELU"):
         firstbyte.load(KERAS / "unsupported.tflite")
+
+
+def test_unsupported_forms_are_listed_beside_unsupported_operators():
+    graph = flatbuffer.read((KERAS / "float_branches.tflite").read_bytes())
+    for operator in graph.operators:
+        operator.name = {"SUB": "MAXIMUM", "HARD_SWISH": "ELU"}.get(operator.name, operator.name)
+        operator.options = {}
+        if operator.name == "CONV_2D":
+            operator.options = {"StrideH": 1, "StrideW": 1, "FusedActivationFunction": 4}
+    with pytest.raises(FirstbyteError, match=r"(?s)fused tanh.*\(2 times\).*MAXIMUM of.*ELU"):
+        from_tflite(flatbuffer.write(graph), "net")
+
+
+def test_an_input_of_no_fixed_size_is_not_run_as_one_pixel():
+    with pytest.raises(FirstbyteError, match="an input whose size is left open"):
+        firstbyte.load(KERAS / "any_size.tflite")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 import firstbyte
 from firstbyte import FirstbyteError
 from firstbyte.formats.inputs import from_seed
-from firstbyte.target.adapters.command import with_variables
+from firstbyte.target.adapters.dump.command import with_variables
 from networks import tiny
 
 COPY = 'cp golden/"$FIRSTBYTE_CASE"/* {out}'
@@ -124,3 +124,9 @@ def test_a_path_stays_one_word_however_it_is_quoted(command):
 def test_diff_runs_it_without_a_model():
     configure(run=COPY)
     assert firstbyte.diff("golden", "x").pairs[0].bytes_compared == 2 * (72 + 18 + 4)
+
+
+def test_a_bench_that_reads_another_input_is_not_accused():
+    with pytest.raises(FirstbyteError, match=r"random_001: .* is not the input that it was given"):
+        check(run="cp golden/random_000/* {out}")
+    assert check(run=COPY + "; cp {input} {out}", input_format="hex", input_layout="chw")

@@ -74,15 +74,16 @@ def test_a_layer_that_the_map_leaves_out_is_no_pass_unless_declared():
     assert check(mapping, "ram.bin", 'layers = ["conv"]')
 
 
-def test_one_file_a_channel():
+@pytest.mark.parametrize("first", [0, 1])
+def test_one_file_a_channel(first):
     for name, codes in TENSORS.items():
         write(f"d/{name}.bin", codes[0])
         for channel in range(codes.shape[-1]):
-            write(f"d/{name}/ch{channel:02}.bin", codes[0, ..., channel])
+            write(f"d/{name}/ch{first + channel:02}.bin", codes[0, ..., channel])
     mapping = '"*".file = "{layer}/ch{channel:02}.bin"\nlogits.file = "logits.bin"'
     assert check(mapping)
-    Path("d/pool/ch00.bin").unlink()  # and pool.bin must not stand in for it
-    with pytest.raises(FirstbyteError, match=r"pool/ch00\.bin: No such file"):
+    Path(f"d/pool/ch0{first}.bin").unlink()  # and pool.bin must not stand in for it
+    with pytest.raises(FirstbyteError, match=rf"pool/ch0{first}\.bin: No such file"):
         check(mapping)
 
 

@@ -54,9 +54,14 @@ __all__ = [
 def load(path: Path, format: Format | None = None) -> Contents:
     """What a file holds. Its suffix tells its format, unless that is given."""
     with about(path):
-        if (format := format or SUFFIXES.get(path.suffix.lower())) is None:
+        if (told := format or SUFFIXES.get(path.suffix.lower())) is None:
             raise FirstbyteError(f"its format is unknown. Known are: {', '.join(SUFFIXES)}.")
-        return _READERS[format](path)
+        contents = _READERS[told](path)
+        if not format and path.suffix.lower() == ".mem" and readmem.seems_binary(contents):
+            raise FirstbyteError(
+                "its digits are all 0 or 1. Name it .memb if it is binary, or .memh if it is hex."
+            )
+        return contents
 
 
 def read(path: Path, tensor: Tensor) -> Array:

@@ -1,6 +1,6 @@
 """What a file of codes holds, before it is known which tensor that is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +40,15 @@ class Memory:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def __getitem__(self, words: slice) -> Self:
+        unknown, addresses = self.unknown, self.addresses
+        return replace(
+            self,
+            cells=self.cells[words],
+            unknown=None if unknown is None else unknown[words],
+            addresses=None if addresses is None else addresses[words],
+        )
 
     @property
     def word(self) -> int:

@@ -15,12 +15,20 @@ _SEPARATORS = bytes.maketrans(b",;[]{}\"'", b" " * 8)
 _FIRST_ROW = re.compile(
     rb"(?im)^[ \t]*+(?:(?:[-+]?(?:[0-9][-+.\w]*+|nan|inf)|[xz])\s|\S++(?:[ \t]++-?\d++){2,}[ \t]*$)"
 )
-_IF_HEX = '. If the file is hex, name it .hex, or set format = "hex" in a dump map'
+_PRINTED = rb"array\(|tensor\(|dtype=[\w.]+\)|\]\)"
+"""What numpy and PyTorch print around the values."""
+_LABEL = re.compile(
+    rb"(?m)^[ \t]*+(?:\w++ ?\[)? *+([0-9]{1,9})\]?[ \t]*+[:=](?=[ \t]*+\S++[ \t]*+$)"
+)
+_IF_HEX = ". If the file is hex, name it .hex (if binary, .memb), or set `format` in a dump map"
 
 
 def read(path: Path) -> Array:
     text = read_text(path).replace("\N{MINUS SIGN}".encode(), b"-").replace(b"\xc2\xa0", b" ")
-    text = without(COMMENT + rb"|#[^\n]*", text).translate(_SEPARATORS) + b"\n"
+    text = (
+        _unlabelled(without(COMMENT + rb"|#[^\n]*|" + _PRINTED, text)).translate(_SEPARATORS)
+        + b"\n"
+    )
     start = row.start() if (row := _FIRST_ROW.search(text)) else 0
     title, body = text[:start], text[start:]
     numbers = parse(body, 1 + title.count(b"\n"), _IF_HEX)
@@ -31,6 +39,13 @@ def read(path: Path) -> Array:
         if table[0, 0] in (0, 1) and (np.diff(table[:, 0]) == 1).all():  # as in "index,value"
             return table[:, 1:].ravel()
     return numbers
+
+
+def _unlabelled(text: bytes) -> bytes:
+    """Without the labels of lines such as "3: -7" or "out[3] = -7", if those count up."""
+    indices = [*map(int, _LABEL.findall(text))] if b":" in text or b"=" in text else []
+    counts = indices[:1] in ([0], [1]) and (np.diff(indices) == 1).all()
+    return _LABEL.sub(b"", text) if counts else text
 
 
 def parse(text: bytes, first_line: int, advice: str = "") -> Array:

@@ -1,17 +1,18 @@
 """How a tensor lies in a file."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from ...errors import FirstbyteError
 from ...model import Array, Tensor
 from ...model.tensor import with_rank
+from ..layout import Layout
 
 Format = Literal["bin", "npy", "hex", "memb", "coe", "c", "text"]
-Layout = Literal["hwc", "chw", "hcw", "whc", "wch", "cwh"]
 Stride = Annotated[int, Meta(ge=1, le=1 << 32)]
 
 
@@ -34,6 +35,10 @@ class Encoding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def placed(self) -> bool:
         """Whether the tensor is only a part of its file."""
         return self.offset is not None or self.strides is not None
+
+    def over(self, default: Self) -> Self:
+        """With the default's settings wherever this has none."""
+        return replace(default, **{k: v for k, v in asdict(self).items() if v is not None})
 
     def bits(self, tensor: Tensor) -> int:
         return self.width or 8 * np.dtype(tensor.dtype).itemsize

@@ -1,16 +1,14 @@
 """Picking a tensor's stored values, channels last, out of a list of numbers or a memory."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import accumulate
-from operator import mul
+from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...errors import FirstbyteError, about
 from ...model import Array, Tensor, format_shape
-from ...model.tensor import with_rank
+from ..layout import same_order, stored_shape
 from .contents import UNKNOWN, Memory
 from .encoding import Encoding
 
@@ -23,9 +21,8 @@ def in_numbers(
     if not encoding.placed:
         if numbers.size != tensor.size:
             raise _wrong_length(where, numbers.size, "values", tensor, tensor.size)
-        if not encoding.layout and not _same_order(numbers.shape, tensor.shape):
-            *stack, height, width, channels = with_rank(tensor.shape, 3)
-            if not _same_order(numbers.shape, (*stack, channels, height, width)):
+        if not encoding.layout and not same_order(numbers.shape, tensor.shape):
+            if not same_order(numbers.shape, stored_shape(tensor.shape, "chw")):
                 raise FirstbyteError(
                     f"{where} is {format_shape(numbers.shape)}, but {tensor.name} is "
                     f"{format_shape(tensor.shape)}. A dump map can set its layout."
@@ -50,7 +47,10 @@ def in_memory(
 ) -> tuple[Array, int]:
     """The values without a sign, and how many bits each was stored in."""
     width, big = encoding.bits(tensor), encoding.byte_order == "big"
-    size, words = math.ceil(width / 8), len(memory)
+    size = math.ceil(width / 8)
+    if not encoding.placed:
+        memory = _written(memory, tensor.size, size)
+    words = len(memory)
     if not encoding.placed:  # then the length tells how many values a word holds
         lanes, rest = divmod(memory.bits, width)
         if words == tensor.size and not memory.plain:
@@ -69,6 +69,15 @@ def in_memory(
     with about(where):
         values = _fetch(memory, encoding.positions(tensor, size), size, big, tensor.name)
     return values, memory.bits if size == memory.word else 8 * size
+
+
+def _written(memory: Memory, count: int, size: int) -> Memory:
+    """Without the rest of a larger RAM, if a simulation never wrote it and the length is right."""
+    if memory.unknown is not None and (known := np.flatnonzero(~memory.unknown.all(axis=1))).size:
+        end = int(known[-1]) + 1
+        if len(memory) != count and end in (count, math.ceil(count * size / memory.word)):
+            return memory[:end]
+    return memory
 
 
 def _fetch(memory: Memory, starts: Array, size: int, big: bool, name: str) -> Array:
@@ -114,12 +123,6 @@ def _split(memory: Memory, width: int, big: bool) -> Memory:
     )
 
 
-def _same_order(a: Sequence[int], b: Sequence[int]) -> bool:
-    """Whether one shape is the other with some axes merged."""
-    x, y = ({1, *accumulate(shape, mul)} for shape in (a, b))
-    return x <= y or y <= x
-
-
 def _wrong_length(where: str, held: int, unit: str, tensor: Tensor, needed: int) -> FirstbyteError:
     return FirstbyteError(
         f"{where} holds {held:,} {unit}, but {tensor.name} has {needed:,} "
@@ -127,6 +130,7 @@ def _wrong_length(where: str, held: int, unit: str, tensor: Tensor, needed: int)
         + (
             "Is the file cut short?"
             if held < needed
-            else "Is it for another model? If it has padding or wider values, use a dump map."
+            else "Is it for another model? If not, a dump map can give the `width` of wider "
+            "values, the `strides` of padded rows, or the `offset` in a larger memory."
         )
     )

@@ -3,14 +3,13 @@
 import io
 import math
 import warnings
-import zipfile
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import FirstbyteError, about
 from ...model import Array
-from ..model_file import DAMAGE
+from ..model_file import DAMAGE, open_archive
 from .contents import MAX_FILE_BYTES, read_file, whole_numbers
 
 
@@ -22,7 +21,7 @@ def read_named(path: Path) -> dict[str, Array]:
     """The arrays of an .npz, in the order they were saved."""
     arrays = {}
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_archive(path) as archive:
             members = [each for each in archive.infolist() if not each.filename.endswith("/")]
             if sum(member.file_size for member in members) > MAX_FILE_BYTES:
                 raise FirstbyteError(f"it expands to more than {MAX_FILE_BYTES:,} bytes.")

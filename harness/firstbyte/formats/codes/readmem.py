@@ -11,6 +11,9 @@ from . import decimal
 from .contents import Contents, Memory
 from .tokens import COMMENT, Tokens, X, evaluate, read_text, without
 
+_PLAIN_XXD = re.compile(rb"(?:[0-9a-f]{60}\n)++(?:[0-9a-f]{2}){0,30}\s*")
+"""`xxd -p` prints bytes in order, 30 to a line."""
+
 
 def read_hex(path: Path) -> Memory:
     text = read_text(path)
@@ -18,7 +21,19 @@ def read_hex(path: Path) -> Memory:
         raise FirstbyteError(
             "it is Intel HEX, not $readmemh. Convert it: objcopy -I ihex -O binary IN.hex OUT.bin"
         )
+    if _PLAIN_XXD.fullmatch(text):
+        return Memory.of_bytes(bytes.fromhex(text.decode()))
     return _parse(text, 16)
+
+
+def seems_binary(memory: Contents) -> bool:
+    """Whether words that were read as hex are long, and varied, with no digit above 1."""
+    return (
+        isinstance(memory, Memory)
+        and memory.bits >= 32
+        and not (memory.cells & 0xEE).any()
+        and bool((memory.cells > 1).any())
+    )
 
 
 def read_binary(path: Path) -> Memory:

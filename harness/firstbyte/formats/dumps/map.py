@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import asdict
-
 from ...errors import FirstbyteError, unknown
 from .. import raw
 from ..codes import Encoding
@@ -54,10 +52,6 @@ class DumpMap:
     def of(cls, tables: Mapping[str, Place]) -> "DumpMap":
         """From firstbyte.toml, where "*" is the default."""
         return cls(tables.get("*", Place()), {k: v for k, v in tables.items() if k != "*"})
-
-    def place(self, own: Place) -> Place:
-        given = {key: value for key, value in asdict(own).items() if value is not None}
-        return Place(**asdict(self.default) | given)
 
 
 def case_names(folder: Path, patterns: Iterable[str]) -> list[str]:

@@ -62,7 +62,8 @@ def _text(path: Path, inputs: Inputs) -> list[int]:
                 by_name.setdefault(form, set()).add(int(label))
         found = [by_name.get(name.lower(), set()) for name in names]
         if not any(found) and all(_CLASS.fullmatch(word) for row in rows for word in row):
-            return [int(word) for row in rows for word in row]
+            indexed = [row[:-1] for row in rows] == [[str(n)] for n in range(len(names))]
+            return [int(word) for row in rows for word in row[indexed:]]
         for name, labels in zip(names, found, strict=True):
             if len(labels) != 1:
                 raise FirstbyteError(f"it has {len(labels) or 'no'} labels for {name}.")

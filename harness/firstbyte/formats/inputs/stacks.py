@@ -6,7 +6,6 @@ import os
 import re
 import struct
 import weakref
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ import numpy as np
 
 from ...errors import FirstbyteError, about, unknown
 from ...model import Array, format_shape
-from ..model_file import DAMAGE, MAX_BYTES
+from ..model_file import DAMAGE, MAX_BYTES, open_archive
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _IDX_NAME = re.compile(r"(idx\d?([-._]\w+)?|[-._]ubyte)(\.gz)?$", re.IGNORECASE)
@@ -73,7 +72,7 @@ def open_stacks(path: Path) -> dict[str, Stack]:
         if suffix != ".npz":
             file: Any = gzip.open(path) if suffix == ".gz" else path.open("rb")  # noqa: SIM115
             return {"": Stack(file, _npy_header if suffix == ".npy" else _idx_header)}
-        with zipfile.ZipFile(path) as archive:
+        with open_archive(path) as archive:
             for name in archive.namelist():
                 with suppress(ValueError):
                     stacks[name.removesuffix(".npy")] = Stack(archive.open(name), _npy_header)

@@ -44,9 +44,16 @@ def _read(file: bytes) -> Graph:
         )
     tensors = [_tensor(graph.Tensors(i), model, file) for i in range(graph.TensorsLength())]
 
+    room = 8 * _MOST_TENSORS  # operators can share one long vector
+
     def indices(vector: Array | int, lowest: int = 0) -> list[int]:
-        numbers = _vector(vector)
-        if len(numbers) > MAX_LAYERS or not all(lowest <= i < len(tensors) for i in numbers):
+        nonlocal room
+        room -= len(numbers := _vector(vector))
+        if (
+            room < 0
+            or len(numbers) > MAX_LAYERS
+            or not all(lowest <= i < len(tensors) for i in numbers)
+        ):
             raise IndexError
         return [int(number) for number in numbers]
 
@@ -71,6 +78,8 @@ def _tensor(tensor: Any, model: Any, file: bytes) -> FileTensor:
     shape = tuple(_vector(tensor.ShapeAsNumpy()).tolist())
     dtype = _TYPES.get(tensor.Type(), f"type {tensor.Type()}")
     found = FileTensor((tensor.Name() or b"")[:200].decode(errors="replace"), shape, dtype)
+    signature = _vector(tensor.ShapeSignatureAsNumpy())[: len(shape)].tolist()
+    found.free_axes = tuple(axis for axis, n in enumerate(signature) if (n, shape[axis]) == (-1, 1))
     if tensor.Sparsity():
         found.dtype = f"sparse {dtype}"
     if quantization := tensor.Quantization():

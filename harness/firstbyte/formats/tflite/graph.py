@@ -18,6 +18,8 @@ class FileTensor:
     zero_points: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     data: Array | None = None
     """A constant's values."""
+    free_axes: tuple[int, ...] = ()
+    """Those whose length is left to run time. The shape has 1 in their place."""
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """A .tflite file as a model, with a layer for each tensor that its operators compute."""
 
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from ...errors import FirstbyteError, about
 from ...model import Model, Origin, Tensor
+from ...model.graph import MAX_LAYERS, MAX_WEIGHT_BYTES, require_within
 from ...model.layers import AnyLayer
 from . import flatbuffer
 from .folding import INDEX_TYPES, fold, folds
@@ -27,37 +29,17 @@ def from_tflite(file: bytes, name: str) -> Model:
     activations: dict[int, Tensor] = {}
     nodes = [Node(graph, n, activations) for n in range(len(graph.operators)) if n not in edges]
 
-    constants = {-1, *(i for i, tensor in enumerate(graph.tensors) if tensor.data is not None)}
-    folded, refused = set[int](), Counter[str]()
-    for node in nodes:
-        if folds(node, constants):
-            folded.add(node.number)
-            constants.update(node.operator.outputs)
-        elif problem := _problem(node.operator, graph):
-            refused[problem] += 1
-    refused.update(
-        f"an input of {graph.tensors[i].dtype}"
-        for i in inputs
-        if not refused and graph.tensors[i].dtype not in _CODES
-    )
+    refused = Counter[str]()
+    for slot, index in enumerate(inputs):
+        stored = graph.tensors[index]
+        if any(stored.free_axes):
+            refused["an input whose size is left open, other than its batch"] += 1
+        if stored.dtype not in _CODES or not len(stored.scales) == len(stored.zero_points) == 1:
+            refused[f"an input of {stored.dtype} that is not quantized to 8 bits"] += 1
+        else:
+            activations[index] = activation(f"input_{slot}" if len(inputs) > 1 else "input", stored)
+    layers = _lowered(graph, nodes, refused)
     _refuse(refused)
-
-    layers: list[AnyLayer] = []
-    place = "an input"
-    try:
-        for slot, index in enumerate(inputs):
-            label = f"input_{slot}" if len(inputs) > 1 else "input"
-            activations[index] = activation(label, graph.tensors[index])
-        for node in nodes:
-            place = node.operator.name
-            with about(f"operator {node.number}, {place}", *_MALFORMED):
-                if node.number in folded:
-                    fold(node)
-                else:
-                    made = _LOWERINGS[place](node)
-                    layers += made if isinstance(made, list) else [made]
-    except Unsupported as form:
-        _refuse(Counter([f"{place} {form}"]))
 
     names = [activations[i].name for i in outputs if i in activations and i not in inputs]
     if not names:
@@ -65,6 +47,38 @@ def from_tflite(file: bytes, name: str) -> Model:
     origin = Origin(np.frombuffer(file, np.uint8), {t.name: i for i, t in activations.items()})
     sources = tuple(activations[index] for index in inputs)
     return Model(name, sources, tuple(layers), tuple(names), "tflm", origin)
+
+
+def _lowered(graph: Graph, nodes: list[Node], refused: Counter[str]) -> list[AnyLayer]:
+    """It goes on past whatever it refuses, so that one message can list it all."""
+    constants = {-1, *(i for i, tensor in enumerate(graph.tensors) if tensor.data is not None)}
+    layers: list[AnyLayer] = []
+    weight_bytes = 0
+    for node in nodes:
+        name = node.operator.name
+        held = (graph.tensors[index].data for index in node.operator.inputs if index >= 0)
+        weight_bytes += sum(data.nbytes for data in held if data is not None)
+        require_within(MAX_WEIGHT_BYTES, weight_bytes, "bytes of weights or more")
+        require_within(MAX_LAYERS, len(layers), "layers or more")
+        try:
+            with about(f"operator {node.number}, {name}", *_MALFORMED):
+                if folds(node, constants):
+                    constants.update(node.operator.outputs)
+                    fold(node)
+                elif problem := _problem(node.operator, graph):
+                    refused[problem] += 1
+                else:
+                    made = _LOWERINGS[name](node)
+                    layers += made if isinstance(made, list) else [made]
+        except Unsupported as form:
+            refused[f"{name} {form}"] += 1
+        except FirstbyteError:
+            if not refused:  # else it may only follow from what was refused
+                raise
+        for index in node.operator.outputs if refused else ():
+            with suppress(Unsupported, FirstbyteError):
+                node.activations.setdefault(index, activation("refused", graph.tensors[index]))
+    return layers
 
 
 def _quantized_edges(graph: Graph) -> tuple[list[int], list[int], set[int]]:
@@ -105,7 +119,7 @@ def _refuse(problems: Counter[str]) -> None:
                 [
                     "firstbyte does not support:",
                     *lines,
-                    "It runs fully quantized int8 or uint8 networks, as the converter makes them",
+                    "It runs the operators in docs/models.md, fully quantized to int8 or uint8",
                     "from a representative data set, before any vendor's compiler.",
                 ]
             )

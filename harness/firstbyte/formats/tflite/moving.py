@@ -1,5 +1,6 @@
 """From a file's operators that only move codes to layers."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
@@ -11,6 +12,8 @@ from ...model import Array
 from ...model import layers as ops
 from .lowering import Lowering
 from .node import Node, Unsupported
+
+_MOST_COPIES = 256
 
 
 def slice_index(node: Node) -> tuple[Any, ...]:
@@ -123,6 +126,27 @@ def _concat(node: Node) -> ops.Concat:
     return ops.Concat(tuple(map(node.source, slots)), node.output("concat", tuple(shape)), axis)
 
 
+def _pack(node: Node) -> ops.Concat:
+    shape, count = node.shape(), len(node.operator.inputs)
+    at = range(len(shape) + 1)[node.option("Axis")]
+    # The new axis must take the place of a neighbour of length 1.
+    axes = [axis for axis in (at - 1, at) if axis < len(shape) and (axis < 0 or shape[axis] == 1)]
+    if not axes:
+        raise Unsupported("on an inner axis of a tensor with several")
+    output = node.output("concat", (*shape[:at], count, *shape[at:]))
+    return ops.Concat(tuple(map(node.source, range(count))), output, axes[-1] - len(shape))
+
+
+def _tile(node: Node) -> ops.Concat:
+    """Keras's UpSampling and RepeatVector repeat one axis at a time."""
+    copies = node.integers(1)
+    axis = int(np.argmax(copies))
+    if math.prod(copies) != copies[axis] or copies[axis] > _MOST_COPIES:
+        raise Unsupported(f"on several axes at once, or more than {_MOST_COPIES} times")
+    output = node.output("concat", tuple(np.multiply(node.shape(), copies)))
+    return ops.Concat((node.source(),) * copies[axis], output, axis - len(copies))
+
+
 MOVES: dict[str, Lowering] = {
     **dict.fromkeys(["RESHAPE", "SQUEEZE", "EXPAND_DIMS"], _reshape),
     **dict.fromkeys(["STRIDED_SLICE", "SLICE"], _slice),
@@ -134,4 +158,6 @@ MOVES: dict[str, Lowering] = {
     "SPACE_TO_BATCH_ND": partial(_blocks, ops.SpaceToBatch),
     "BATCH_TO_SPACE_ND": partial(_blocks, ops.BatchToSpace),
     "CONCATENATION": _concat,
+    "PACK": _pack,
+    "TILE": _tile,
 }

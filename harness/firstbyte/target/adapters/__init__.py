@@ -1,1 +1,1 @@
-"""Bases for targets written in other languages. The built-in targets use these same ones."""
+"""A folder for each way that a port is reached. The built-in targets use these same ones."""

@@ -5,7 +5,8 @@ from typing import Literal
 
 from ...errors import FirstbyteError
 from ...formats.dumps import DumpMap, Place
-from ..adapters.command import Command
+from ...formats.layout import Layout
+from ..adapters.dump.command import Command
 from . import Kind
 
 
@@ -13,7 +14,7 @@ class Settings(Kind, frozen=True, kw_only=True):
     run: str | list[str]
     build: str | list[str] | None = None
     input_format: Literal["bin", "npy", "hex", "h", "txt"] = "bin"
-    input_layout: Literal["hwc", "chw"] = "hwc"
+    input_layout: Layout = "hwc"
     map: dict[str, Place] = {}  # noqa: RUF012 (msgspec copies it)
 
     def target(self, folder: Path) -> Command:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..adapters.function import Function
-from ..adapters.js_module import JsModule
+from ..adapters.function import Function, JsModule
 
 
 class Settings(Function, frozen=True):

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..adapters.function import Function
-from ..adapters.python_module import PythonModule
+from ..adapters.function import Function, PythonModule
 
 
 class Settings(Function, frozen=True):

@@ -19,7 +19,7 @@ def convert(name, inputs, outputs, edge_type):
     converter = tf.lite.TFLiteConverter.from_keras_model(model)
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: (
-        [random.uniform(-1, 1, (1, *each.shape[1:])).astype("f4") for each in model.inputs]
+        [random.uniform(-1, 1, [n or 1 for n in x.shape]).astype("f4") for x in model.inputs]
         for _ in range(4)
     )
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
@@ -89,3 +89,16 @@ gated = layers.Activation("hard_swish")(left * right)[:, ::-1, 1::2]
 spread = layers.GlobalAveragePooling2D(keepdims=True)(pooled) + pooled
 outputs = [layers.Dense(3)(layers.Flatten()(gated)), layers.Softmax(axis=1)(spread), pooled[:, -1]]
 convert("float_branches", [a, b], outputs, tf.float32)
+
+sequence(
+    "repeats",
+    (3, 4, 4, 1),
+    tf.int8,
+    layers.TimeDistributed(layers.Conv2D(2, 3)),
+    layers.Reshape((3, 4, 2)),
+    layers.UpSampling2D((2, 3)),
+    layers.GlobalAveragePooling2D(),
+    layers.RepeatVector(2),
+    lambda x: keras.ops.stack([x[:, 0], layers.Dense(2)(x[:, 1])], 1),
+)
+sequence("any_size", (None, None, 1), tf.int8, layers.Conv2D(2, 1))

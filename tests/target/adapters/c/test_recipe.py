@@ -85,3 +85,9 @@ def test_a_header_edited_during_its_build_does_not_poison_the_cache(root, tmp_pa
     monkeypatch.setenv("CC", str(compiler))
     with pytest.raises(FirstbyteError, match="changed as it was built"):
         value(root)
+
+
+def test_what_fails_to_link_is_named_once_with_the_remedy(root):
+    (root / "n.c").write_text("int uart(void);\nint fb_n(void) { return uart() + uart(); }")
+    with pytest.raises(FirstbyteError, match=r"(?s)undefined ref.*Nothing defines uart\. Add to"):
+        value(root)

@@ -37,7 +37,8 @@ class _Tapper(Trial):
         if name is None:
             trace.note_damage(
                 "fb_run reached no FB_TAP. Put one after each layer. "
-                "A build of your own must define FIRSTBYTE, or they compile to nothing."
+                "A build of your own must compile every file with $FIRSTBYTE_CFLAGS, or they "
+                "are nothing: remove any objects that were built without."
             )
 
     def _record(self, name: str, event: Event, seen: dict[str, Array], trace: Trace) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from ....errors import FirstbyteError, TargetFailure, about
+from ... import program
 from ...process import describe_exit
 from ...trace import Trace
 from . import sanitizers
@@ -145,7 +146,7 @@ def try_out(command: Sequence[str], folder: Path) -> None:
     problem = f"`{shlex.join(command)}` did not start"
     with about(problem, subprocess.TimeoutExpired):
         script = ["/bin/sh", "-c", _REDIRECT, "sh", *command]
-        done = subprocess.run(script, cwd=folder, input=b"", capture_output=True, timeout=120)
+        done = program.run(script, cwd=folder, timeout=120)
         if done.returncode:
             printed = done.stderr.decode(errors="replace")
             raise FirstbyteError(f"{describe_exit(done.returncode)}.\n{printed}".rstrip())

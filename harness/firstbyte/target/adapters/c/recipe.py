@@ -84,7 +84,10 @@ class Recipe:
             yield from map(_content, self._linked_files())
 
         def build(folder: Path) -> None:
-            linker(*arguments, "-o", folder / "program", cwd=self.root)
+            try:
+                linker(*arguments, "-o", folder / "program", cwd=self.root)
+            except FirstbyteError as error:
+                raise FirstbyteError(f"{error}{_advice(str(error))}") from None
 
         return cached(name, ingredients, build) / "program"
 
@@ -135,6 +138,17 @@ _SHARED = (
         f"--version-script={BENCH / 'exports.map'}",
     ]
 )
+
+
+def _advice(printed: str) -> str:
+    """Board support is missing from most first builds."""
+    missing = dict.fromkeys(re.findall(r"undefined reference to \W(.+)\W$", printed, re.M))
+    if "fb_run" in missing:
+        return '\nDefine `void fb_run(const void *input)`, in a file that includes "firstbyte.h".'
+    return (
+        f"\nNothing defines {', '.join(missing)}. Add to `sources` the file that does, or one of "
+        "stand-ins, or replace the header that declares them with one in `stubs`."
+    ) * bool(missing)
 
 
 def _content(file: Path) -> bytes:

@@ -3,13 +3,13 @@
 import fcntl
 import os
 import shlex
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from ....errors import FirstbyteError
 from ...kinds import Kind
+from ...program import run
 from .connection import try_out
 from .cross import Cross, Words, words
 from .recipe import INCLUDE, Recipe
@@ -18,12 +18,19 @@ from .target import CTarget
 from .toolchain import Toolchain, host
 from .trial import Checks
 
+Names = tuple[str, ...] | str
+"""A list, or its only item."""
+
+
+def _listed(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
+
 
 class CSettings(Kind, frozen=True):
-    sources: list[str] | str = []  # noqa: RUF012 (msgspec copies it)
-    exclude: list[str] = []  # noqa: RUF012
-    include: tuple[Path, ...] = ()
-    defines: list[str] | dict[str, str | int | float | bool] = []  # noqa: RUF012
+    sources: Names = ()
+    exclude: Names = ()
+    include: Names = ()
+    defines: Names | dict[str, str | int | float | bool] = ()
     flags: Words = ""
     link: Words = ""
     stubs: Path | None = None
@@ -48,27 +55,29 @@ class CSettings(Kind, frozen=True):
 
     def recipe(self, folder: Path) -> Recipe:
         """This runs the user's own build, if there is one."""
-        defines = self.defines
-        if isinstance(defines, dict):
-            defines = [f"{n}={int(v) if isinstance(v, bool) else v}" for n, v in defines.items()]
+        defines = (
+            [f"{n}={int(v) if isinstance(v, bool) else v}" for n, v in self.defines.items()]
+            if isinstance(self.defines, dict)
+            else _listed(self.defines)
+        )
+        include = [folder / Path(name).expanduser() for name in _listed(self.include)]
         flags = [*(f"-D{define}" for define in defines), *words(self.flags)]
         recipe = Recipe(
             self.toolchain(folder),
             folder,
             (),
-            self.include,
+            include,
             flags,
             stubs=self.stubs,
             sanitize=self.sanitize,
         )
         if self.build:
             _run_build(self.build, recipe)
-        for key, paths in ("include", self.include), ("stubs", [self.stubs]):
+        for key, paths in ("include", include), ("stubs", [self.stubs]):
             for path in paths:
                 if path and not path.is_dir():
                     raise FirstbyteError(f"{key}: there is no folder {path}.")
-        patterns = [self.sources] if isinstance(self.sources, str) else self.sources
-        sources = find_sources(folder, patterns, self.exclude)
+        sources = find_sources(folder, _listed(self.sources), _listed(self.exclude))
         return replace(recipe, sources=sources, link=[*self._library(), *words(self.link)])
 
     def _library(self) -> list[str]:
@@ -120,14 +129,8 @@ def _run_build(command: str, recipe: Recipe) -> None:
     lock = os.open(recipe.root, os.O_RDONLY)  # two targets may share one build
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        done = subprocess.run(
-            command,
-            shell=True,
-            cwd=recipe.root,
-            env={**os.environ, **environment},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+        done = run(
+            ["/bin/sh", "-c", command], merged=True, cwd=recipe.root, env=os.environ | environment
         )
     finally:
         os.close(lock)

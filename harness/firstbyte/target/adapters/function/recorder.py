@@ -3,17 +3,16 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from itertools import accumulate
-from operator import mul
 
 import numpy as np
 
-from ...errors import FirstbyteError, TargetFailure
-from ...model import CLASS, Array, Model, format_shape
-from ...model.tensor import code_range, with_rank
-from ..taps import Tap, Taps
-from ..trace import Trace
-from .function import FunctionTarget
+from ....errors import FirstbyteError, TargetFailure
+from ....formats.layout import from_stored, same_order, stored_shape
+from ....model import CLASS, Array, Model, format_shape
+from ....model.tensor import code_range
+from ...taps import Tap, Taps
+from ...trace import Trace
+from .target import FunctionTarget
 
 
 class Recorder:
@@ -68,19 +67,17 @@ def _codes(tap: Tap, given: object) -> Array:
     _check_shape(tap, values.shape)
     if values.dtype != tap.dtype:
         _check_values(tap, values.ravel())
-    return tap.arrange(values).astype(tap.dtype, copy=False)
+    return from_stored(values, tap.shape, tap.layout).astype(tap.dtype, copy=False)
 
 
 @cache
 def _check_shape(tap: Tap, shape: tuple[int, ...]) -> None:
     """Axes may be merged or split, as in a flat array, but not swapped."""
-    *stack, height, width, channels = with_rank(tap.shape, 3)
-    stored = *stack, *({"h": height, "w": width, "c": channels}[axis] for axis in tap.layout)
-    ours, theirs = ({*accumulate(each, mul, initial=1)} for each in (stored, shape))
+    stored = stored_shape(tap.shape, tap.layout)
     said = f"{tap.name} was given as {format_shape(shape) or 'one value'}, but it is"
     if math.prod(shape) != math.prod(stored):
         raise FirstbyteError(f"{said} {format_shape(tap.shape)}, {math.prod(stored):,} values.")
-    if not (ours <= theirs or theirs <= ours):
+    if not same_order(shape, stored):
         raise FirstbyteError(
             f"{said} {format_shape(stored)} in the layout {tap.layout}. "
             f"Set the target's `layout`, or name this layer's, as in \"{tap.name}.chw\"."

@@ -9,11 +9,11 @@ from importlib import util
 from itertools import takewhile
 from typing import Any
 
-from ...errors import FirstbyteError, about, users_code
-from ..protocol import Batch, Job, Runner
-from ..trace import Trace
-from .function import FunctionTarget, own_part
+from ....errors import FirstbyteError, about, users_code
+from ...protocol import Batch, Job, Runner
+from ...trace import Trace
 from .recorder import Recorder
+from .target import FunctionTarget, own_part
 
 
 class PythonModule(FunctionTarget):

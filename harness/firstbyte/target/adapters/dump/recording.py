@@ -1,21 +1,31 @@
 """A target that replays a dump, once its cases are matched to the run's inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from ...errors import FirstbyteError
-from ...formats.dumps import Case, DumpMap
-from ...formats.inputs import Inputs
-from ...model import Array, Model
-from ..protocol import Batch, Job, Runner, Target
-from ..trace import Trace
-from . import dump_cases
-from .dump_reader import Reader, Sources
+from ....errors import FirstbyteError
+from ....formats.codes import Encoding
+from ....formats.dumps import Case, DumpMap
+from ....formats.inputs import Inputs
+from ....model import Array, Model
+from ...protocol import Batch, Job, Opinion, Runner, Target
+from ...trace import Trace
+from .cases import open_dump
+from .matching import match, other_matchings
+from .reader import Reader, Sources
 
 _UNLESS = ", unless it ran other inputs, which the dump does not hold"
+_READINGS = {
+    'words start at their high end. If so, set byte_order = "big"': Encoding(byte_order="big"),
+    "each is 128 too high. If so, set signed = false, add = -128": Encoding(signed=False, add=-128),
+    "each is 128 too low. If so, set signed = true, add = 128": Encoding(signed=True, add=128),
+}
 
 
 class Recorded(Target):
@@ -61,7 +71,7 @@ class Recording(Recorded):
 
     def recorded_cases(self) -> list[str]:
         if not self._cases:
-            self._open(None)
+            self._open(None, None)
         return list(self._cases)
 
     def recorded_inputs(self, model: Model) -> Inputs | None:
@@ -89,14 +99,35 @@ class Recording(Recorded):
 
     def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
         super().expect(inputs, layers)
+        self._inputs = inputs
         if inputs is not self._own:
-            self._open(layers)
-            self._cases = dump_cases.match(self.dump, inputs, self.path)
-        if self.dump.lone and self.layers is None:  # to name one file is to declare one layer
+            self._open(layers, inputs.count)
+            self._cases = match(self.dump, inputs, self._inputs_of, self.path)
+        # To name one file is to declare one layer, unless others are asked for.
+        if self.dump.lone and self.layers is None and layers is None:
             self.layers = [*self._reader.sources(self.dump.cases[0], self.path)[0]]
 
     def load(self, job: Job) -> Runner:
         return partial(self._run, self._wanted(job))
+
+    def reconsider(self, agrees: Callable[[Target], bool]) -> Opinion | None:
+        """The files may be right, and misread. Only the user knows, so that is never a pass."""
+        for words, other in self._other_readings():
+            with suppress(FirstbyteError):  # they cannot even be read that way
+                if agrees(other):
+                    return Opinion("misread", f"its values are right, if {words}")
+        return None
+
+    def _other_readings(self) -> Iterator[tuple[str, Self]]:
+        for words, encoding in _READINGS.items():
+            other = copy(self)
+            other._reader = copy(self._reader)
+            other._reader.assumed = encoding
+            yield f"{words} in a dump map", other
+        for words, cases in other_matchings(self.dump, self._inputs):
+            other = copy(self)
+            other._cases = cases
+            yield f"{words}. If so, dump the inputs too", other
 
     def _run(self, wanted: list[str], batch: Batch, trace: Trace) -> None:
         for index, name in enumerate(batch.names):
@@ -114,8 +145,8 @@ class Recording(Recorded):
         if self.dump.remark:
             trace.remark(self.dump.remark)
 
-    def _open(self, chosen: Sequence[str] | None) -> None:
-        self.dump = dump_cases.open_dump(self.path, self.map, self._reader, chosen or self.layers)
+    def _open(self, chosen: Sequence[str] | None, inputs: int | None) -> None:
+        self.dump = open_dump(self.path, self.map, self._reader, chosen or self.layers, inputs)
         self._cases = {case.name: case for case in self.dump.cases}
 
     def _inputs_of(self, case: Case) -> dict[str, Array]:
@@ -126,13 +157,12 @@ class Recording(Recorded):
         return {name: self._reader.read(name, sources[name]) for name in names} if whole else {}
 
     def _verify(self, sources: Sources, one: Batch) -> None:
-        for name in (tensor.name for tensor in self._reader.model.inputs):
-            if name not in sources:
-                if not self.suspect.endswith(_UNLESS):
-                    self.suspect += _UNLESS
-            elif not np.array_equal(self._reader.read(name, sources[name]), one.given[name][0]):
-                raise FirstbyteError(
-                    f"{sources[name][0].entries[0].where} is not this run's input, so its layers "
-                    "cannot be compared.\nLeave out --inputs and --random to use the dump's own "
-                    "inputs. Two dumps must be of the same inputs."
-                )
+        inputs = {tensor.name: one.given[tensor.name][0] for tensor in self._reader.model.inputs}
+        if inputs.keys() - sources.keys() and not self.suspect.endswith(_UNLESS):
+            self.suspect += _UNLESS
+        if where := self._reader.other_input(sources, inputs):
+            raise FirstbyteError(
+                f"{where} is not this run's input, so its layers cannot be compared.\n"
+                "Leave out --inputs and --random to use the dump's own inputs. "
+                "Two dumps must be of the same inputs."
+            )

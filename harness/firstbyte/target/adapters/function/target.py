@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from ...errors import FirstbyteError, about
-from ...model import Array, Model
-from ..kinds import Kind
-from ..protocol import Batch, Job, Target
-from ..taps import Tap, Taps
+from ....errors import FirstbyteError, about
+from ....formats.layout import Layout, to_stored
+from ....model import Array, Model
+from ...kinds import Kind
+from ...protocol import Batch, Job, Target
 
 
 class Function(Kind, frozen=True, kw_only=True):
@@ -16,7 +14,7 @@ class Function(Kind, frozen=True, kw_only=True):
 
     module: Path
     function: str | None = None
-    layout: str = "hwc"
+    layout: Layout = "hwc"
     any_model: bool = False
     isolates: bool = False
 
@@ -39,20 +37,13 @@ class FunctionTarget(Target):
             self.module.open("rb").close()
         return []
 
-    def accept(self, model: Model) -> None:
-        Tap.of(model.inputs[0], self.layout)
-
     def given(self, job: Job, batch: Batch) -> dict[str, Array]:
         """Copies in the port's layout, batch first. The model's inputs lead, in their order."""
         names = [tensor.name for tensor in job.model.inputs]
-        taps, copies = Taps(job.model), {}
-        for name in dict.fromkeys(names if self.fixed_model else [*names, *batch.given]):
-            codes, tap = batch.given[name], taps.find(f"{name}.{self.layout}")
-            axes = [
-                -3 + "hwc".index(axis) for axis in tap.layout if axis in "hwc"[-len(tap.shape) :]
-            ]
-            copies[name] = np.moveaxis(codes, axes, sorted(axes)).copy()
-        return copies
+        batches = {
+            n: batch.given[n] for n in (names if self.fixed_model else [*names, *batch.given])
+        }
+        return {n: to_stored(a, a.shape[1:], self.layout).copy() for n, a in batches.items()}
 
 
 def own_part(job: Job) -> Model:

@@ -1,5 +1,6 @@
 """A target that runs a command for each input, and reads the dump that it writes."""
 
+import filecmp
 import os
 import re
 import shlex
@@ -7,21 +8,20 @@ import shutil
 import subprocess
 import tempfile
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from ...errors import FirstbyteError, TargetFailure, about
-from ...formats import golden, raw
-from ...model import Array
-from ..process import describe_exit
-from ..protocol import Batch, Job, Runner
-from ..trace import Trace
-from .dump import Recorded
-from .dump_cases import open_dump
+from ....errors import FirstbyteError, TargetFailure, about
+from ....formats import golden, raw
+from ....formats.layout import Layout, to_stored
+from ....model import Array
+from ... import program
+from ...process import describe_exit
+from ...protocol import Batch, Job, Runner
+from ...trace import Trace
+from .cases import open_dump
+from .recording import Recorded
 
 _FIELD = r"(?<!\$)\{(input|out|build|project)\}"
 _NOT_FOUND = 127
@@ -37,7 +37,7 @@ class Command(Recorded):
         run: str | list[str],
         build: str | list[str] | None,
         input_format: str,
-        input_layout: str,
+        input_layout: Layout,
     ) -> None:
         self._folder, self._run, self._build = folder.absolute(), run, build
         self._input_format, self._input_layout = input_format, input_layout
@@ -49,7 +49,7 @@ class Command(Recorded):
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
         (self._scratch / "build").mkdir()
         if self._build:
-            done = self._shell(self._build, {}, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            done = self._shell(partial(program.run, merged=True), self._build, {})
             if done.returncode:
                 printed = done.stdout.decode(errors="replace").rstrip()
                 raise FirstbyteError(
@@ -65,35 +65,44 @@ class Command(Recorded):
             inputs = {t.name: batch.given[t.name][index] for t in self._reader.model.inputs}
             # A new folder each time, so that nothing left by another input or run can be read.
             with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as made:
-                out = self._execute(name, inputs, Path(made))
-                for message in self._read(out, wanted, trace):  # the folder will be gone
+                given, out = self._execute(name, inputs, Path(made))
+                for message in self._read(out, given, inputs, wanted, trace):  # they will be gone
                     trace.note_damage(f"On {name}: {message.replace(str(out), '{out}')}")
 
-    def _execute(self, case: str, inputs: dict[str, Array], folder: Path) -> Path:
-        if self._input_layout == "chw":
-            inputs = {n: np.moveaxis(a, -1, -3) if a.ndim > 2 else a.T for n, a in inputs.items()}
+    def _execute(self, case: str, codes: dict[str, Array], folder: Path) -> tuple[Path, Path]:
+        """Returns the first input's file, and the dump."""
+        inputs = {name: to_stored(a, a.shape, self._input_layout) for name, a in codes.items()}
         out, first = folder / "out", folder / "in" / f"{next(iter(inputs))}.{self._input_format}"
         with about(folder):
             golden.write_case(first.parent, inputs, self._input_format, {})
             out.mkdir()
         # What it prints goes to the worker, whose last lines are shown if it fails or hangs.
         print(f"[running {case}]")
-        status = self._shell(self._run, {"input": first, "out": out, "case": case}).returncode
+        start = partial(subprocess.run, stdin=subprocess.DEVNULL)  # it ends with the worker
+        status = self._shell(
+            start, self._run, {"input": first, "out": out, "case": case}
+        ).returncode
         if status == _NOT_FOUND:
             raise FirstbyteError(f"the shell did not find a program of `run`: {self._run}")
         if status:
             raise TargetFailure(describe_exit(status))
         if not raw.listing(out):
             raise TargetFailure("it wrote nothing to {out}")
-        return out
+        return first, out
 
-    def _read(self, out: Path, wanted: list[str], trace: Trace) -> list[str]:
+    def _read(
+        self, out: Path, given: Path, inputs: dict[str, Array], wanted: list[str], trace: Trace
+    ) -> list[str]:
         """Returns what could not be read."""
         try:
-            dump = open_dump(out, self.map, self._reader, None)
+            dump = open_dump(out, self.map, self._reader, None, 1)
             if len(dump.cases) > 1:
                 return [f"{out} holds several cases, for one input."]
             sources, strays = self._reader.sources(dump.cases[0], out)
+            # A plain copy of the input's file is not in the dump's encoding.
+            copied = any(filecmp.cmp(given, file, shallow=False) for file in raw.listing(out))
+            if not copied and (where := self._reader.other_input(sources, inputs)):
+                return [f"{where} is not the input that it was given. Does it read {{input}}?"]
         except FirstbyteError as error:
             return [str(error)]
         if not strays and sources.keys().isdisjoint(wanted):
@@ -101,18 +110,16 @@ class Command(Recorded):
         return [*self._reader.replay(sources, strays, wanted, trace), *filter(None, [dump.damage])]
 
     def _shell(
-        self, command: str | list[str], values: Mapping[str, object], **streams: Any
+        self,
+        start: Callable[..., subprocess.CompletedProcess[bytes]],
+        command: str | list[str],
+        values: Mapping[str, object],
     ) -> subprocess.CompletedProcess[bytes]:
         values = {**values, "build": self._scratch / "build", "project": self._folder}
         variables = {f"FIRSTBYTE_{name.upper()}": str(value) for name, value in values.items()}
         with about(self._folder, ValueError):
-            return subprocess.run(
-                ["/bin/sh", "-ec", with_variables(command)],
-                cwd=self._folder,
-                env=os.environ | variables,
-                stdin=subprocess.DEVNULL,
-                **streams,
-            )
+            line = ["/bin/sh", "-ec", with_variables(command)]
+            return start(line, cwd=self._folder, env=os.environ | variables)
 
 
 def with_variables(command: str | list[str]) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from ...errors import FirstbyteError, about
-from ...formats.codes import PLAIN, Encoding, decode
-from ...formats.dumps import Case, DumpMap, Entry, Place
-from ...model import CLASS, Array, Model, Tensor
-from ..taps import Taps
-from ..trace import Trace
+from ....errors import FirstbyteError, about
+from ....formats.codes import PLAIN, Encoding, decode
+from ....formats.dumps import Case, DumpMap, Entry, Place
+from ....model import CLASS, Array, Model, Tensor
+from ...taps import Taps
+from ...trace import Trace
 
 _CLASS = Tensor("the_class", (1,), "int32", 1.0, 0)
 
@@ -37,22 +37,25 @@ class Reader:
         self.tensors = {t.name: t for t in (*model.inputs, *(each.output for each in model.layers))}
         with about("its map"):
             own = {self.taps.find(name).name: place for name, place in mapping.places.items()}
-        self.places = {name: mapping.place(own.get(name, Place())) for name in self.tensors}
+        self.places = {name: own.get(name, Place()).over(mapping.default) for name in self.tensors}
         if not mapping.default.fields & {"layer", "tensor"} and mapping.default.file:
             # A memory image holds only what the map lists.
             self.places |= {name: Place() for name in self.tensors if name not in own}
         self.listed = list(own)
+        self.assumed = PLAIN
+        """Of the layers, wherever the map is silent."""
         self.places[CLASS] = own.get(CLASS, Place())
         self._mapped = bool(mapping.default.file or any(place.file for place in own.values()))
 
-    def paths(self, name: str, **fields: object) -> list[str]:
-        """The files that a tensor's pattern names."""
+    def paths(self, name: str, first: int = 0, **fields: object) -> list[str]:
+        """The files that a tensor's pattern names, with channels counted from `first`."""
         place = self.places[name]
         fields |= {"layer": name}
         if self.model.origin and name in self.model.origin.tensors:
             fields["tensor"] = self.model.origin.tensors[name]
         channels = self.tensors.get(name, _CLASS).shape[-1] if "channel" in place.fields else 1
-        return [place.path(fields | {"channel": c}) for c in range(channels)] if place.file else []
+        numbers = range(first, first + channels) if place.file else ()
+        return [place.path(fields | {"channel": number}) for number in numbers]
 
     def sources(self, case: Case, root: Path) -> tuple[Sources, list[Entry]]:
         """For each name that the case has, and the entries that match no name."""
@@ -74,6 +77,9 @@ class Reader:
         for name, place in self.places.items():
             folder = root if "case" in place.fields or not case.folder else case.folder
             if paths := [folder / path for path in self.paths(name, case=case.name)]:
+                if "channel" in place.fields and not paths[0].exists():
+                    from_one = [folder / path for path in self.paths(name, 1, case=case.name)]
+                    paths = from_one if from_one[-1].exists() else paths
                 present = paths[0].exists()
                 if present or self.tensors.get(name) not in self.model.inputs:
                     entries = [opened(path, place.format) for path in paths]
@@ -95,6 +101,13 @@ class Reader:
                     f"for {name}, and they differ. Remove one."
                 )
         return first
+
+    def other_input(self, sources: Sources, inputs: Mapping[str, Array]) -> str | None:
+        """Where a case holds an input that is not the one given, if it does."""
+        for name, codes in inputs.items():
+            if name in sources and not np.array_equal(self.read(name, sources[name]), codes):
+                return sources[name][0].entries[0].where
+        return None
 
     def replay(
         self, sources: Sources, strays: list[Entry], names: Collection[str], trace: Trace
@@ -118,6 +131,8 @@ class Reader:
         if name == CLASS:
             return _read_class(source.entries[0], source.encoding)
         tensor, encoding = self.tensors[name], source.encoding
+        if self.assumed != PLAIN and tensor not in self.model.inputs:
+            encoding = encoding.over(self.assumed)
         if name in self._widths and not encoding.width:
             encoding = replace(encoding, width=self._widths[name])
         if len(source.entries) == 1:
