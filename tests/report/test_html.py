@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-import faulty
 import firstbyte
 from firstbyte import TargetFailure
 from firstbyte.cli import main
@@ -38,9 +37,11 @@ def test_a_pass_says_what_was_proved_and_what_was_not_compared():
 
 
 def test_a_divergence_is_told_from_top_to_bottom(tmp_path):
-    result = firstbyte.check(tiny(), targets=[faulty.rounding("ztaq")], reports=tmp_path)
+    result = firstbyte.check(
+        tiny(), targets=[edited("port", flip((0, "conv", 0)))], reports=tmp_path
+    )
     page = firstbyte.to_html(result)
-    assert "<h1>port diverges at conv: " in page
+    assert "<h1>port diverges at conv: the cause is unknown.</h1>" in page
     assert [title.strip() for title in re.findall("<h2>([^<]*)", page)] == [
         *("Pairs", "Layers", "First divergence", "Arithmetic", "Smallest case", "The run")
     ]

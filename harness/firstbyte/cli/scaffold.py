@@ -14,6 +14,7 @@ from ..formats.atomic import staged
 from ..model import Model
 
 FOLDER = Path(__file__).parent.parent / "starters"
+WORKFLOW = "workflow"
 
 
 def names() -> list[str]:
@@ -43,6 +44,17 @@ def write(kind: str, folder: Path, name: str, model: Model, model_path: str) -> 
             _create(stub, _render(source, values), like=source)
     _create(path, tables, like=path)
     return outcomes
+
+
+def write_workflow(folder: Path) -> dict[Path, str]:
+    """For GitHub Actions. It runs whatever firstbyte.toml holds."""
+    config.read(folder / config.NAME)
+    source = FOLDER / WORKFLOW / "firstbyte.yml"
+    path = folder / ".github" / "workflows" / source.name
+    if path.exists():
+        return {path: "kept your"}
+    _create(path, source.read_bytes(), like=source)
+    return {path: "wrote"}
 
 
 def _render(source: Path, values: dict[str, object]) -> bytes:

@@ -33,6 +33,11 @@ class Matrix(Struct, frozen=True, kw_only=True):
     def __bool__(self) -> bool:
         return self.verdict == "equal"
 
+    def simplest(self) -> "Result | Matrix":
+        """Of one check, just its result."""
+        only, *others = self.cells
+        return self if others or only.result is None else only.result
+
 
 def matrix(cells: Iterable[Cell]) -> Matrix:
     """The shards of a check become one cell."""

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from ..compare.result import Accuracy, Boundary, Fuzzing, Gap, Pair, Result, TargetReport
+from ..model import CLASS
 from .words import Section, count, series, table
 
 _WHY = {
     "missing": "{target} gave no {layers} for {inputs}",
     "stopped": "the run stopped before {inputs}",
     "unselected": "{layers}: not among the chosen layers",
-    "unshown": "{layers}: {target} does not show them",
-    "unsupported": "{layers}: {target} does not support it, so the reference stood in",
+    "unshown": "{layers}: {target} does not show {it}",
+    "unsupported": "{layers}: {target} does not support {it}, so the reference stood in",
     "unisolated": "{layers} on {inputs}: {target} cannot run a layer alone, and had diverged",
     "unrequested": "{target} also holds {inputs}, not among the chosen inputs",
     "inputless": "{target} holds {inputs}, whose input file is missing or of the wrong length",
@@ -72,7 +73,9 @@ def _gaps(pairs: Sequence[Pair]) -> list[str]:
             alike.setdefault((gap.inputs, gap.first_input), []).append(gap.layer)
         for (number, name), layers in alike.items():
             inputs = name if number == 1 else f"{name} and {count(number - 1, 'more input')}"
-            lines.append(_WHY[reason].format(target=target, layers=series(layers), inputs=inputs))
+            words = {"layers": series(layers), "it": "them" if layers[1:] else "it"}
+            why = "unpicked" if (reason, layers) == ("unsupported", [CLASS]) else reason
+            lines.append(_WHY[why].format(target=target, inputs=inputs, **words))
     return lines
 
 

@@ -5,13 +5,13 @@ import json
 import msgspec
 
 from ..compare.ablation import Ablation
-from ..compare.matrix import Matrix
+from ..compare.matrix import Cell, Matrix
 from ..compare.result import VERSION, Result
 from ..diagnose.versus import Versus
 from ..model import Model
 
 
-def to_json(result: Result | Matrix | Ablation | Versus) -> str:
+def to_json(result: Result | Matrix | Cell | Ablation | Versus) -> str:
     return _encode(result)
 
 

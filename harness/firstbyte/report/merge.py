@@ -18,9 +18,7 @@ def merge(paths: Iterable[str | os.PathLike[str]]) -> Result | Matrix:
     A file that is absent, empty or only an error is a missing cell.
     """
     files = list({path.resolve(): path for path in map(Path, paths)}.values())
-    merged = matrix(cell for path in files for cell in _read(path, _name(path, files)))
-    only, *others = merged.cells
-    return merged if others or only.result is None else only.result
+    return matrix(cell for path in files for cell in _read(path, _name(path, files))).simplest()
 
 
 def _name(path: Path, among: list[Path]) -> str:

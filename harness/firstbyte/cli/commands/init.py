@@ -21,7 +21,8 @@ def add_options(parser: ArgumentParser) -> None:
         default=BUILT_IN,
         type=str.lower,
         metavar="KIND",
-        help=f"{', '.join(scaffold.names())} (default: %(default)s, a suite with no stub)",
+        help=f"{', '.join(scaffold.names())} (default: %(default)s, a suite with no stub); "
+        f"or {scaffold.WORKFLOW}, to run an existing firstbyte.toml on GitHub Actions",
     )
     parser.add_argument(
         "--model", default="fashion_cnn", help="the model that it runs (default: %(default)s)"
@@ -37,11 +38,16 @@ def run(arguments: Namespace) -> int:
         raise FirstbyteError(f"{name!r} cannot be a name. Use letters, digits, '_' and '-'.")
     if kind != BUILT_IN and name in registry.names():
         raise FirstbyteError(f"There is a target {name!r} already. Choose another --name.")
-    outcomes = scaffold.write(kind, Path(), name, load(model), model)
+    if kind == scaffold.WORKFLOW:
+        outcomes = scaffold.write_workflow(Path())
+    else:
+        outcomes = scaffold.write(kind, Path(), name, load(model), model)
 
     for path, outcome in outcomes.items():
         print(f"{outcome} {path}")
-    if kind == BUILT_IN:
+    if kind == scaffold.WORKFLOW:
+        print("\nIn it, set FIRSTBYTE to where pip finds firstbyte, and choose the CELLS.")
+    elif kind == BUILT_IN:
         kinds = ", ".join(each for each in scaffold.names() if each != BUILT_IN)
         print(f"\nRun pytest. To add your own port, run `firstbyte init KIND`: {kinds}.")
     else:
