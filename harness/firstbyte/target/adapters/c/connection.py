@@ -93,7 +93,8 @@ class Piped:
         script = _REDIRECT
         self._errors = tempfile.TemporaryFile() if sanitized else None  # noqa: SIM115
         if self._errors:  # the worker keeps too little of its output for a whole report
-            script += f" 2>>/dev/fd/{self._errors.fileno()}"
+            # Opened first, since the file may be at 3 or 4, which the pipes are moved to.
+            script = f"exec 9>>/dev/fd/{self._errors.fileno()}; {script} 2>&9"
         self._child = subprocess.Popen(
             ["/bin/sh", "-c", script, "sh", *command],
             stdin=subprocess.PIPE,

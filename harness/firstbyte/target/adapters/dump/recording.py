@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from ....errors import FirstbyteError
-from ....formats.codes import Encoding
+from ....formats.codes import PLAIN, Encoding
 from ....formats.dumps import Case, DumpMap
 from ....formats.inputs import Inputs
 from ....model import Array, Model
@@ -54,6 +54,8 @@ class Recording(Recorded):
     description = "files recorded from a board or a simulator"
     suspect = "whatever wrote these files"
     foreign = False
+    _matched = False
+    """Whether its cases keep their names, whichever of the inputs are run again."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
@@ -100,7 +102,7 @@ class Recording(Recorded):
     def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
         super().expect(inputs, layers)
         self._inputs = inputs
-        if inputs is not self._own:
+        if inputs is not self._own and not self._matched:
             self._open(layers, inputs.count)
             self._cases = match(self.dump, inputs, self._inputs_of, self.path)
         # To name one file is to declare one layer, unless others are asked for.
@@ -119,15 +121,16 @@ class Recording(Recorded):
         return None
 
     def _other_readings(self) -> Iterator[tuple[str, Self]]:
+        def variant(assumed: Encoding, cases: dict[str, Case]) -> Self:
+            other = copy(self)
+            other._reader, other._cases, other._matched = copy(self._reader), cases, True
+            other._reader.assumed = assumed
+            return other
+
         for words, encoding in _READINGS.items():
-            other = copy(self)
-            other._reader = copy(self._reader)
-            other._reader.assumed = encoding
-            yield f"{words} in a dump map", other
+            yield f"{words} in a dump map", variant(encoding, self._cases)
         for words, cases in other_matchings(self.dump, self._inputs):
-            other = copy(self)
-            other._cases = cases
-            yield f"{words}. If so, dump the inputs too", other
+            yield f"{words}. If so, dump the inputs too", variant(PLAIN, cases)
 
     def _run(self, wanted: list[str], batch: Batch, trace: Trace) -> None:
         for index, name in enumerate(batch.names):
