@@ -2,12 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 TARGETS ?= ref,c,rtl,js
 C_SOURCES := $(wildcard firmware_c/*/*.c targets/firstbyte_targets/*/*.c)
+SIZE ?= 1
 VERILATOR ?= verilator
 # A design's sources, with its package first.
 sv = $(wildcard targets/firstbyte_targets/$(1)/hdl/*.sv)
 hdl = $(filter %_pkg.sv,$(sv)) $(filter-out %_pkg.sv,$(sv))
 
-.PHONY: check test test-slow lint benchmark setup tools all-tools
+.PHONY: check nightly test test-slow lint benchmark setup tools all-tools
 
 # The demo networks on real images, then against their golden files.
 check: setup
@@ -35,6 +36,10 @@ lint: setup
 benchmark: setup
 	$(BIN)/pip install --quiet --editable '.[benchmark]'
 	for name in demo kernels harness rtl; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+# Every cell of the nightly matrix that this machine can run, merged into reports/nightly.html.
+nightly: setup
+	$(BIN)/python scripts/nightly/run.py --size $(SIZE) $(CELLS)
 
 setup: tools .venv/installed
 

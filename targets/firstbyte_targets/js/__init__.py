@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from firstbyte.model.layers import OPERATORS
-from firstbyte.target.adapters.function import Function
-from firstbyte.target.adapters.js_module import JsModule
+from firstbyte.target.adapters.function import Function, JsModule
 
 PORT = Path(__file__).with_name("port")
 

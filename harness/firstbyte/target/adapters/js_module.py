@@ -1,1 +1,0 @@
-from .function import JsModule as JsModule  # noqa: PLC0414
