@@ -44,7 +44,8 @@ def test_a_divergence_exits_1_with_the_contracts_json(tmp_path):
         result.items() >= {"version": 1, "verdict": "diverged", "suspects": ["dump:board"]}.items()
     )
     assert pair.items() >= {"a": "ref", "b": "dump:board", "verdict": "diverged"}.items()
-    assert pair.items() >= {"not_compared": [], "causes": [], "shrunk": None}.items()
+    assert pair.items() >= {"not_compared": [], "causes": []}.items()
+    assert (tmp_path / pair["shrunk"]["path"] / "case.json").is_file()
     where = {"input": "img_003", "layer": "conv2", "offset": 4711, "index": [5, 3, 39]}
     assert pair["first"].items() >= {**where, "a": right, "b": 99}.items()
 
