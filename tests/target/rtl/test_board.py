@@ -1,5 +1,6 @@
 """Firmware on a Verilog scratchpad, for a model that only copies its input."""
 
+import platform
 import shutil
 
 import numpy as np
@@ -78,6 +79,26 @@ def test_bit_fields_structs_and_barriers_work_as_on_a_cpu(project, monkeypatch, 
     assert run(project(body, table())) == expected
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="CSRs are read on x86-64 alone")
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=slow)])
+def test_a_drivers_inline_assembly_needs_no_edit(project, monkeypatch, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    monkeypatch.setenv("CC", compiler)
+    body = r"""
+        uint32_t start, high;
+        uint64_t now;
+        __asm__ volatile("rdcycle %0" : "=r"(start));
+        WORD(0) = in[0];
+        __asm__ volatile("fence iorw, iorw\n fence.i\n dsb 0xF\n nop" ::: "memory");
+        __asm__ volatile("csrs mie, %0" :: "r"(8));
+        do __asm__ volatile("csrr %0, %1" : "=r"(now) : "i"(0xB00)); while (now - start < 99);
+        __asm__ volatile("csrr %0, mcycleh" : "=r"(high));
+        out[0] = WORD(32) + high;
+    """
+    assert run(project(body, table())) == INPUT.tobytes()
+
+
 def test_settings_reach_the_design_and_files_reach_memory(project):
     (project.folder / "my weights.bin").write_bytes(b"abcd")
     memory = """
@@ -105,7 +126,7 @@ def test_a_result_has_cycles_and_warnings_and_a_waveform_is_written(project, tmp
     assert "64-bit bus accesses" in result.targets[1].remarks[1]
     waves = (tmp_path / "w.vcd").read_text()
     assert "PENABLE" in waves
-    assert "#107\n" in waves  # the last half of 16 + 16 + 22 cycles
+    assert "#108\n" in waves  # the last half of 16 + 16 + 22 cycles
 
 
 def test_a_test_bench_drives_wide_ports(project):

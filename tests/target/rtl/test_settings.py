@@ -47,7 +47,7 @@ def test_what_could_be_guessed_wrongly_is_asked():
     with pytest.raises(FirstbyteError, match="Does b_adr count bytes or words"):
         wishbone().settings(wishbone(prefix="b_").connect(both))
     with pytest.raises(FirstbyteError, match="Each of clk, io_clk could be the clock"):
-        Hdl(sources=["a"], top="a").settings(ports("clk io_clk"), [])
+        Hdl(sources=["a"], top="a").wire(ports("clk io_clk"), [])
 
 
 @pytest.mark.parametrize(
@@ -60,10 +60,28 @@ def test_what_could_be_guessed_wrongly_is_asked():
     ],
 )
 def test_reset_starts_at_its_active_level(name, keys, level):
-    settings, loose = Hdl(sources=["a"], top="a", **keys).settings(ports(f"clk {name} first"), [])
-    assert settings["RESETS"] == [(name,)]
-    assert settings["PORTS"][1] == (name, 1, 1, level)
-    assert loose.names == "first"
+    wiring = Hdl(sources=["a"], top="a", **keys).wire(ports(f"clk {name} first"), [])
+    assert wiring.settings()["RESETS"] == [(name,)]
+    assert wiring.settings()["PORTS"][1] == (name, 1, 1, level)
+    assert wiring.loose.names == "first"
+
+
+@pytest.mark.parametrize(("width", "lowest", "step"), [(32, 0, 1), (30, 0, 4), (8, 2, 4)])
+def test_the_shape_of_an_address_port_tells_what_it_counts(width, lowest, step):
+    assert wishbone().step({"adr": Port("adr", True, width, lowest)}) == step
+
+
+@pytest.mark.parametrize(
+    ("use", "library"),
+    [
+        ("library SoC; USE SoC.Types.all;", "soc"),
+        ("u : entity soc.types port map (a);", "soc"),
+        ("use work.types.all; use unisim.vcomponents.all; -- use old.types.all;", "work"),
+    ],
+)
+def test_a_library_is_named_as_its_sources_name_it(tmp_path, use, library):
+    (tmp_path / "a.vhd").write_text(f"-- ação\npackage TYPES is end;\n{use}")
+    assert f"--work={library}" in Hdl(sources=["a.vhd"], top="a").read(tmp_path).options
 
 
 def test_memory_that_overlaps_or_overflows_is_refused(tmp_path):

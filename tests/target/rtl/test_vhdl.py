@@ -10,6 +10,7 @@ import pytest
 
 import firstbyte
 from firstbyte.target import registry
+from firstbyte.target.adapters.rtl import vhdl
 
 pytestmark = pytest.mark.skipif(not shutil.which("ghdl"), reason="GHDL is not installed")
 
@@ -34,6 +35,7 @@ def table(way, more=""):
         sources = ["hdl/*.vhd"]
         top = "ECHO"
         library = "mine"
+        standard = 93
         generics = {{ WAY = "{way}" }}
         {more}
     """
@@ -44,15 +46,38 @@ def check(project, body, way, more=""):
     return result, " ".join(result.targets[1].remarks)
 
 
-def test_a_design_is_not_blamed_for_its_translation(project):
-    result, _ = check(project, HOLDING, "stored", "replay_cycles = 0")
+@pytest.fixture
+def unmended(monkeypatch):
+    """The translator's known faults stand for those that are not known yet."""
+    monkeypatch.setattr(vhdl, "mend", lambda verilog: (verilog, []))
+
+
+def test_dropped_flip_flops_are_put_back(project):
+    result, remarks = check(project, HOLDING, "stored")
+    assert result
+    assert "carried on" not in remarks
+
+
+def test_a_design_is_not_blamed_for_its_translation(project, unmended):
+    result, _ = check(project, HOLDING, "stored", "replay_cycles = 32")
     assert result
 
 
+def test_a_run_carries_on_in_the_simulator(project, unmended):
+    codes = firstbyte.run(MODEL, INPUTS, target=project(HOLDING, table("stored")))["copy"]
+    assert codes.tolist() == INPUTS.tolist()
+
+
 @slow
-def test_a_mistranslation_gives_no_false_pass(project):
+def test_a_mistranslation_gives_no_false_pass(project, unmended):
     result, _ = check(project, ADDING, "stored", 'power_up = "zero"')
     assert result.verdict == "diverged"
+
+
+@slow
+def test_a_missing_function_is_an_error_and_no_finding(project):
+    with pytest.raises(firstbyte.FirstbyteError, match=r"^mine cannot be built(?s:.*)uart_send"):
+        check(project, "void uart_send(void); uart_send();", "plain")
 
 
 @slow
@@ -62,11 +87,11 @@ def test_a_logical_shift_gives_no_false_pass_even_unreplayed(project):
 
 
 @slow
-@pytest.mark.parametrize(("cycles", "partly"), [(0, True), (1000, False)])
-def test_a_pass_says_if_some_inputs_were_not_replayed(project, cycles, partly):
+@pytest.mark.parametrize(("cycles", "partly"), [(40, True), (1000, False)])
+def test_a_pass_says_if_some_cycles_were_not_replayed(project, cycles, partly):
     result, remarks = check(project, CLOCKED, "plain", f"replay_cycles = {cycles}")
     assert result
-    assert ("replayed only its first inputs" in remarks) == partly
+    assert ("replayed the first 40 cycles" in remarks) == partly
 
 
 def test_what_cannot_be_synthesized_runs_in_the_simulator(project):

@@ -1,4 +1,4 @@
--- Gives back the byte that it was given, in one of several ways.
+-- Gives back the byte that it was given, in one of several ways (UTF-8 — as comments often are).
 library ieee;
 use ieee.std_logic_1164.all;
 use ieee.numeric_std.all;
@@ -16,6 +16,7 @@ end entity;
 architecture rtl of Echo is
   type bytes is array (0 to 3) of signed(7 downto 0);
   signal store : bytes;
+  signal primed : bytes := (others => x"00");
 begin
   plain : if WAY = "plain" generate
     y <= a when rising_edge(Clk);
@@ -32,10 +33,11 @@ begin
     process (Clk)
     begin
       if rising_edge(Clk) then
-        store(to_integer(slot)) <= a;
+        store(to_integer(slot)) <= a and x"0F";
+        primed(to_integer(slot)) <= a and x"F0";
       end if;
     end process;
-    y <= store(0) when slot = 0 else store(1);
+    y <= store(0) or primed(0) when slot = 0 else store(1);
   end generate;
 
   behavioural : if WAY = "behavioural" generate

@@ -58,6 +58,7 @@ class Bus(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     addresses: Literal["byte", "word"] | None = None
     relative: bool = False
     idle_cycles: Annotated[int, Meta(ge=0)] = 2
+    delay_cycles: Annotated[int, Meta(ge=0)] = 0
     prefix: str | None = None
     ports: dict[str, str] = {}
 
@@ -94,25 +95,35 @@ class Bus(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def settings(self, wires: dict[str, Port]) -> dict[str, object]:
         """For board/buses.cpp."""
-        address = next(port for role, port in wires.items() if role.endswith("dr"))
         return {
-            "PROTOCOL": "wishbone-pipelined" if "stall" in wires else self.protocol.lower(),
+            "PROTOCOL": self.master(wires),
             "IDLE": self.idle_cycles,
+            "DELAY": self.delay_cycles,
             "BASE": self.address * self.relative,
-            "STEP": 4 if self._counts_words(address) else 1,
+            "STEP": self.step(wires),
+            "DATA_BITS": max(port.width for role, port in wires.items() if "dat" in role),
             **{f"SIGNAL_{role}": port.name for role, port in wires.items()},
         }
 
-    def _counts_words(self, address: Port) -> bool:
+    def master(self, wires: dict[str, Port]) -> str:
+        return "wishbone-pipelined" if "stall" in wires else self.protocol.lower()
+
+    def step(self, wires: dict[str, Port]) -> int:
+        """The bytes from one value of the address port to the next."""
+        port = _address(wires)
         if self.addresses:
-            return self.addresses == "word"
-        if address.lowest_bit == 2:
-            return True
-        if self._signals is _WISHBONE:  # both are usual, and a wrong guess would blame the design
+            return 4 if self.addresses == "word" else 1
+        if port.lowest_bit == 2 or (port.width == 30 and self._signals is _WISHBONE):
+            return 4
+        if port.width < 32 and self._signals is _WISHBONE:  # both are usual
             raise FirstbyteError(
-                f'Does {address.name} count bytes or words? Set bus.addresses to "byte" or "word".'
+                f'Does {port.name} count bytes or words? Set bus.addresses to "byte" or "word".'
             )
-        return False
+        return 1
+
+    def shows_base(self, wires: dict[str, Port]) -> bool:
+        """Whether the address port is wide enough for `relative` to matter."""
+        return self.address % (self.step(wires) << _address(wires).width) != 0
 
     def _guess(self, ports: Ports) -> dict[str, Port]:
         """The usual names, after the prefix that most of them share."""
@@ -132,3 +143,7 @@ class Bus(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 raise ports.missing("Several ports fit the bus. Choose with bus.prefix.")
             chosen = best[0] if best else ""
         return {role: port for (prefix, role), port in found.items() if prefix == chosen}
+
+
+def _address(wires: dict[str, Port]) -> Port:
+    return next(port for role, port in wires.items() if role.endswith("dr"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -11,12 +11,12 @@ from ....errors import FirstbyteError, about
 from ..c.sources import find_sources
 from ..verilator import Design
 from .ports import Port, Ports
-from .vhdl import SUFFIXES, Entity
+from .vhdl import SUFFIXES, Entity, library_of
 
 Value = bool | int | float | str
-Simulator = Literal["auto", "verilator", "ghdl"]
 
 _VERILOG = (".v", ".sv", ".vlt")
+_LENIENT = ("-fsynopsys", "-fexplicit", "-frelaxed", "--mb-comments")  # as vendors' tools are
 _CLOCK = "[aphs]?(clk|clock)"
 _RESET = "[aphs]?(rst|reset)"
 _LOW_RESET = f"n{_RESET}|{_RESET}(n|ni|b|l)"
@@ -33,11 +33,11 @@ class Hdl(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     defines: dict[str, Value] = {}
     verilator_options: list[str] = []
 
-    library: str = "work"
+    library: str | None = None
     standard: int | str = "08"
     ghdl_options: list[str] = []
-    simulator: Simulator = "auto"
-    replay_cycles: Annotated[int, Meta(ge=0)] = 5_000_000
+    simulator: Literal["auto", "ghdl"] = "auto"
+    replay_cycles: Annotated[int, Meta(ge=0)] | None = None
 
     clock: str | list[str] | None = None
     reset: str | list[str] | None = None
@@ -53,8 +53,9 @@ class Hdl(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         vhdl = [file for file in files if file.suffix in SUFFIXES]
         if vhdl == files:
             standard = str(self.standard).zfill(2)[-2:] if self.standard != "93c" else "93c"
-            options = [f"--std={standard}", f"--work={self.library}", "-fsynopsys", "-frelaxed"]
-            return Entity(self.top, files, [*options, *self.ghdl_options], values, folder)
+            options = [f"--std={standard}", f"--work={self.library or library_of(files)}"]
+            options += [*_LENIENT, *self.ghdl_options]
+            return Entity(self.top, files, options, values, folder)
         if vhdl or self.simulator == "ghdl":
             verilog = next(file for file in files if file not in vhdl)
             raise FirstbyteError(f"{verilog} is not VHDL, and GHDL can run nothing else.")
@@ -67,34 +68,48 @@ class Hdl(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             self.verilator_options,
         )
 
-    def settings(self, ports: Ports, wired: Collection[Port]) -> tuple[dict[str, object], Ports]:
-        """For board/pins.cpp, and the inputs that nothing drives."""
+    def wire(self, ports: Ports, taken: Collection[Port]) -> "Wiring":
+        """`taken` are the ports of the bus."""
         levels = {
             ports.named(name, "design.constants"): int(v) for name, v in self.constants.items()
         }
         for port, level in levels.items():
             if not -(2 ** (port.width - 1)) <= level < 2**port.width:
                 raise FirstbyteError(f"{level} does not fit in {port.name}, of {port.width} bits.")
-        free = Ports(port for port in ports if port not in levels and port not in wired)
+        free = Ports(port for port in ports if port not in levels and port not in taken)
         clocks = ports.chosen(self.clock, "clock", _CLOCK, free)
         resets = ports.chosen(self.reset, "reset", f"{_RESET}|{_LOW_RESET}", free)
         if not clocks:
             raise ports.missing("No port looks like the clock. Name it in design.clock.")
-        for port in resets:
-            guess = "high" if port.prefix_before(_LOW_RESET) is None else "low"
-            levels[port] = int((self.reset_active or guess) == "high")
-        settings = {
+        levels |= {port: self.reset_level(port) for port in resets}
+        loose = Ports(p for p in free if p.is_input and p not in (*clocks, *resets))
+        return Wiring(ports, levels, clocks, resets, loose)
+
+    def reset_level(self, port: Port) -> int:
+        guess = "high" if port.prefix_before(_LOW_RESET) is None else "low"
+        return int((self.reset_active or guess) == "high")
+
+
+class Wiring(NamedTuple):
+    ports: Ports
+    levels: dict[Port, int]
+    """Of constants, and of resets when they are active."""
+    clocks: list[Port]
+    resets: list[Port]
+    loose: Ports
+    """The inputs that nothing drives."""
+
+    def settings(self) -> dict[str, object]:
+        """For board/pins.cpp."""
+        return {
             "PORTS": [
-                (p.name, p.width, int(p.is_input), *_words(levels.get(p, 0), p)) for p in ports
+                (port.name, port.width, int(port.is_input), *_words(self.levels.get(port, 0), port))
+                for port in self.ports
             ],
-            "NAMES": ports.names,
-            "CLOCKS": [(port.name,) for port in clocks],
-            "RESETS": [(port.name,) for port in resets],
-            "RESET_CYCLES": self.reset_cycles,
-            "REPLAY_CYCLES": self.replay_cycles,
-            "ZEROED": int(self.power_up == "zero"),
+            "NAMES": self.ports.names,
+            "CLOCKS": [(port.name,) for port in self.clocks],
+            "RESETS": [(port.name,) for port in self.resets],
         }
-        return settings, Ports(p for p in free if p.is_input and p not in (*clocks, *resets))
 
 
 def _words(value: int, port: Port) -> list[int]:

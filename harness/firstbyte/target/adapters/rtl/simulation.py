@@ -13,12 +13,13 @@ from ...tools import CC, CXX
 from ..c.objects import Compiler
 from ..c.recipe import INCLUDE
 from ..verilator import Design, compile_bench
-from .design import Simulator
+from .design import Hdl
 from .ports import Port, Ports
 from .vhdl import GHDL, Entity
 
 BOARD = Path(__file__).with_name("board")
 
+_REPLAY_EFFORT = 10**9  # cycles × lines of translation, since GHDL slows down with both
 _PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
 _FIRST_ERROR = re.compile(r"^(?:%Error|.*:\d+:\d+:(?!note|warning)).*", re.MULTILINE)
 
@@ -31,6 +32,8 @@ class Simulation:
     entity: Entity | None = None
     """If GHDL runs it. With both, GHDL replays what the translation does."""
     remarks: Sequence[str] = ()
+    replay_cycles: int | None = None
+    """If what Verilator runs is a translation."""
 
     def link(self) -> list[str]:
         """What the firmware must be linked with."""
@@ -40,18 +43,19 @@ class Simulation:
         if self.entity:
             names.append("ghdl")
             include.append(GHDL("--vpi-include-dir").decode().strip())
-            mode = [*shlex.split(GHDL("--vpi-ldflags").decode()), "-Wl,-Bsymbolic"]
+            mode = [*shlex.split(GHDL("--vpi-ldflags").decode()), "-Wl,-z,defs"]
+            mode += ["-Xlinker", f"--version-script={BOARD / 'plugin.map'}"]
         compiler = Compiler((CXX.command, CXX.version), BOARD, include)
         flags = ["-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition"]
         objects = [str(compiler.compile(CXX, flags, f"{name}.cpp")) for name in names]
         return [*objects, *self.verilated, *mode]
 
 
-def simulate(source: Design | Entity, simulator: Simulator, *, traced: bool) -> Simulation:
+def simulate(source: Design | Entity, design: Hdl, *, traced: bool) -> Simulation:
     if isinstance(source, Design):
         return _verilate(replace(source, traced=traced))
     native = Simulation(source.ports(), entity=source)
-    if simulator == "ghdl":
+    if design.simulator == "ghdl":
         return native
     try:
         top, file, mended = source.translate()
@@ -60,12 +64,12 @@ def simulate(source: Design | Entity, simulator: Simulator, *, traced: bool) -> 
         reason = (_FIRST_ERROR.findall(str(error)) or str(error).splitlines())[0]
         remark = f"It ran in GHDL's own simulator, since it has no Verilog translation: {reason}"
         return replace(native, remarks=[remark])
-    replayed = simulator == "auto"
-    assurance = "replayed in GHDL's own simulator" if replayed else "which is unconfirmed"
-    remarks = [f"It ran as GHDL's Verilog translation, {assurance}."]
-    if mended:
-        remarks.append("The translator made signed shifts logical, which was mended.")
-    return Simulation(native.ports, translation.verilated, source if replayed else None, remarks)
+    remarks = [f"GHDL's translator {fault}, which was mended." for fault in mended]
+    cycles = design.replay_cycles
+    if cycles is None:
+        cycles = _REPLAY_EFFORT // file.read_bytes().count(b"\n")
+    replayed = source if cycles else None
+    return Simulation(native.ports, translation.verilated, replayed, remarks, cycles)
 
 
 def reserver() -> dict[str, str]:

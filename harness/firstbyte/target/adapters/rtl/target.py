@@ -1,9 +1,10 @@
 """Firmware with its model compiled in, on a simulated design."""
 
+import logging
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Self
 
 from msgspec import structs
 
+from ....formats.inputs import Inputs
 from ....model import Model
 from ...protocol import Job, Opinion, Runner, Target
 from ...tools import CXX, VERILATOR
@@ -18,20 +20,36 @@ from ..c.compiled_model import CompiledModel
 from ..c.recipe import Recipe
 from ..c.settings import Configured
 from ..verilator import WAVEFORM
-from .explanations import explanations
+from . import explanations
+from .design import Hdl
+from .early_stop import EarlyStop
 from .memory import Span, memory_map
 from .settings import RtlSettings
 from .simulation import BOARD, reserver, simulate
 from .trap import is_clang, trapped
 from .vhdl import GHDL, Entity
 
+log = logging.getLogger("firstbyte")
+
+_PATIENCE = 100_000  # cycles
+_LONGEST_LAYER = 64  # in timeouts, however busy the firmware looks
+
 
 class Board(Configured, CompiledModel):
     description = "firmware on a simulated design"
     suspect = "RTL or its firmware"
 
+    trial = EarlyStop
+
     settings: RtlSettings
+    wanted: Sequence[str] | None = None
     waveform: Path | None = None
+    turnaround = 0
+    """More idle cycles, between a write and a read."""
+    impatient = False
+    """Whether a poll gives up soon, as it is likely never to end."""
+    reads_first = True
+    """Whether to make the read that gcc may have hidden before a store."""
 
     def __init__(self, settings: RtlSettings, folder: Path) -> None:
         super().__init__(settings, folder)
@@ -41,29 +59,35 @@ class Board(Configured, CompiledModel):
         needed = [*[GHDL] * self._is_vhdl, *[VERILATOR] * (self.design.simulator != "ghdl"), CXX]
         return [*(tool.version for tool in needed), *super().tools()]
 
+    def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
+        self.wanted = layers
+
     def recipe(self) -> Recipe:
-        recipe = trapped(super().recipe())
+        recipe = trapped(super().recipe(), branches=bool(self.bus and self.bus.delay_cycles))
         include, link = [*recipe.include, BOARD / "include"], self._simulation.link()
         return replace(recipe, include=include, link=[*recipe.link, *link], cxx=True)
 
     def build(self) -> None:
         design, source = self.design, self.design.read(self.folder)
-        self._simulation = simulate(source, design.simulator, traced=bool(self.waveform))
+        self._simulation = simulate(source, design, traced=bool(self.waveform))
         ports, remarks = self._simulation.ports, [*self._simulation.remarks]
-        wires = self.bus.connect(ports) if self.bus else {}
-        pins, loose = design.settings(ports, wires.values())
-        if self.bus and loose:
-            remarks.append(f"Nothing drives its inputs {loose.names}, so they are 0.")
+        self._wires = self.bus.connect(ports) if self.bus else {}
+        self._wiring = design.wire(ports, self._wires.values())
+        if self.bus and self._wiring.loose:
+            remarks.append(f"Nothing drives its inputs {self._wiring.loose.names}, so they are 0.")
         folders = [self.folder, *(file.parent for file in source.sources), *design.include]
-        translated = isinstance(source, Entity) and self._simulation.verilated
-        self._mistranslation = _scratch_file(self) if translated else None
+        self._notes = _scratch_folder(self)
         self._board = {
-            **pins,
-            **(self.bus.settings(wires) if self.bus else {}),
+            **self._wiring.settings(),
+            **(self.bus.settings(self._wires) if self.bus else {}),
             "DATA": [(folder.absolute(),) for folder in dict.fromkeys(folders)],
-            "HIDES_READS": int(not is_clang(self.toolchain.cc)),
-            "MISTRANSLATION": self._mistranslation or "",
+            "HIDES_READS": int(self.reads_first and not is_clang(self.toolchain.cc)),
+            "NOTES": self._notes,
             "REMARKS": [(remark,) for remark in remarks],
+            "REPLAY_CYCLES": self._simulation.replay_cycles,
+            "RESET_CYCLES": design.reset_cycles,
+            "TURNAROUND": self.turnaround,
+            "ZEROED": int(design.power_up == "zero"),
         }
         self._reserver = reserver() if self._simulation.entity else {}
         super().build()
@@ -81,7 +105,8 @@ class Board(Configured, CompiledModel):
             **({WAVEFORM: str(self.waveform)} if self.waveform else {}),
             **self._reserver,
         }
-        return super().load(job)
+        layers = [each for each in job.layers if self.wanted is None or each.name in self.wanted]
+        return super().load(replace(job, layers=layers))
 
     def with_waveform(self, path: Path) -> Target:
         """VHDL's comes from GHDL, which keeps the signals' own names."""
@@ -89,32 +114,41 @@ class Board(Configured, CompiledModel):
         return traced.variant(waveform=path.absolute())
 
     def reconsider(self, agrees: Callable[[Target], bool]) -> Opinion | None:
-        quick, rerun = bool(self._simulation.verilated), self
-        if self._mistranslation:
-            if finding := self._doubt_translation(agrees):
-                sentence = f"{finding}, so it ran in GHDL's simulator."
-                return Opinion("translator", sentence, self._with(simulator="ghdl"))
-            rerun = self._with(simulator="verilator")
-            if agrees(rerun):  # it was GHDL's simulator that objected, as to an assertion
-                return None
-        for changes, opinion in islice(explanations(self.design, self.bus), None if quick else 1):
+        if opinion := self._doubt_ourselves(agrees):
+            return opinion
+        quick = self._simulation.verilated and not self._noted("mistranslated")
+        rerun = self._with(replay_cycles=0) if quick else self._with(simulator="ghdl")
+        if quick and self._simulation.entity and agrees(rerun):
+            return None  # it was GHDL's simulator that objected, as to an assertion
+        for changes, opinion in islice(self._explanations(rerun.design), None if quick else 2):
             if agrees(rerun.variant(**changes)):
                 # It may be right only because it ran alone.
                 return CompiledModel.reconsider(rerun, agrees) or opinion
         return CompiledModel.reconsider(rerun, agrees) if quick else None
 
-    def _doubt_translation(self, agrees: Callable[[Target], bool]) -> str | None:
-        """Unless a replay has found fault already, replay the input that went wrong."""
-        replay = self._with(simulator="auto", replay_cycles=2**63)
-        right_alone = not self._translators_fault and agrees(replay)
-        if fault := self._translators_fault or replay._translators_fault:
-            return f"{fault}. That is the translator's fault"
-        return "Its translation goes wrong only after earlier inputs" if right_alone else None
+    def _doubt_ourselves(self, agrees: Callable[[Target], bool]) -> Opinion | None:
+        """What firstbyte added to the user's work is no ground for blaming it."""
+        if self._noted("read-first") and agrees(plain := self.variant(reads_first=False)):
+            finding = "A read before each store that is not volatile upset it, so none was made."
+            return Opinion("hidden-read", finding, plain)
+        if self._noted("unreplayed"):
+            log.info("replaying %s in GHDL's simulator, as far as where it went wrong", self.name)
+            replayed = self._with(replay_cycles=2**63)
+            if agrees(replayed) or replayed._noted("mistranslated"):
+                finding = "Its Verilog translation is at fault, so it ran in GHDL's own simulator."
+                return Opinion("translator", finding, self._with(simulator="ghdl"))
+        return None
 
-    @property
-    def _translators_fault(self) -> str | None:
-        path = self._mistranslation
-        return path.read_text() if path and path.exists() else None
+    def _explanations(self, design: Hdl) -> Iterator[explanations.Explanation]:
+        """The likeliest first."""
+        if self.bus:
+            yield from explanations.timing(self.bus)
+            yield from explanations.wiring(self.bus, self._wires)
+        yield from explanations.start_up(design, self._wiring.resets)
+
+    def _noted(self, name: str) -> bool:
+        """Whether the board left this note, in any worker."""
+        return (self._notes / name).exists()
 
     @property
     def _is_vhdl(self) -> bool:
@@ -128,21 +162,24 @@ class Board(Configured, CompiledModel):
         address, size = self.settings.input_address, sum(each.nbytes for each in model.inputs)
         source = None if address is None else Span.of(address, size)
         work = sum(layer.macs + 16 * layer.output.size for layer in model.layers)
+        timeout = self.design.timeout_cycles or _PATIENCE + 4 * work
         return {
             **memory_map(self.settings.ram, self.bus.span if self.bus else None, source),
-            "TIMEOUT": self.design.timeout_cycles or 100_000 + 4 * work,
+            "LONGEST_ANSWER": self.design.timeout_cycles or _PATIENCE,
+            "LONGEST_POLL": min(timeout, _PATIENCE) if self.impatient else timeout,
+            "LONGEST_LAYER": _LONGEST_LAYER * timeout,
         }
 
 
-def _scratch_file(owner: object) -> Path:
-    """A path that a worker may write to, which lasts as long as its owner."""
+def _scratch_folder(owner: object) -> Path:
+    """One that workers may write to, which lasts as long as its owner."""
     folder = tempfile.mkdtemp(prefix="firstbyte-")
     weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder, "finding")
+    return Path(folder)
 
 
 def _text(value: object) -> str:
     """As board/board.h reads it: a list is a table, with a row on each line."""
     if isinstance(value, list):
         return "\n".join(" ".join(map(str, row)) for row in value)
-    return str(value)
+    return "" if value is None else str(value)

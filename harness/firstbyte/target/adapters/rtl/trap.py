@@ -17,7 +17,8 @@ def is_clang(compiler: Tool) -> bool:
     return "clang" in compiler.version
 
 
-def trapped(recipe: Recipe) -> Recipe:
+def trapped(recipe: Recipe, *, branches: bool) -> Recipe:
+    """With `branches` it announces those too, which is how a delay loop is seen."""
     if sys.platform != "linux":
         raise FirstbyteError("It needs Linux, which lets a program map a 32-bit board's addresses.")
     clang = is_clang(recipe.toolchain.cc)
@@ -26,6 +27,8 @@ def trapped(recipe: Recipe) -> Recipe:
         raise FirstbyteError("CC and CXX must both be gcc or both clang, as their hooks differ.")
     flags = [
         *("-fsanitize=thread", *(_CLANG if clang else _GCC), "-fno-lto", "-U_FORTIFY_SOURCE"),
+        *["-fsanitize-coverage=trace-pc"] * branches,
+        *("-include", "firstbyte_assembly.h"),
         *(f"-fno-builtin-{name}" for name in _COPIES),
     ]
     link = [f"-Wl,--wrap={name}" for name in _COPIES]

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ....errors import FirstbyteError
+from ....errors import FirstbyteError, about
 from ...cache import cached
 from ...tools import Tool
+from .mending import mend
 from .ports import Port, Ports
 
 GHDL = Tool("GHDL", "ghdl", "ghdl-mcode")
-SUFFIXES = (".vhd", ".vhdl", ".VHD")
+SUFFIXES = (".vhd", ".vhdl", ".VHD", ".VHDL")
 
 
 @dataclass(frozen=True)
@@ -51,17 +52,18 @@ class Entity:
                 )
         return Ports(Port(n, d == "in", *shapes[n]) for n, d in directions.items() if n in shapes)
 
-    def translate(self) -> tuple[str, Path, int]:
-        """The top module, its file, and how many shifts had to be mended."""
+    def translate(self) -> tuple[str, Path, list[str]]:
+        """The top module, its file, and the translator's faults that were mended."""
         sources = [source.absolute() for source in self.sources]
         options = ["--synth", "--out=verilog", "--no-formal", *self.options, *self._generics]
         text = GHDL(*options, *sources, "-e", self.top, cwd=self.folder).decode(errors="replace")
-        text = re.sub(
-            r"^ */\* .* \*/\n", "", text, flags=re.MULTILINE
-        )  # so that copies share a build
-        # GHDL 2.0 writes an arithmetic shift with the operator of a logical one.
-        text, mended = re.subn(r"(= \$signed\([^()]+\)) >> ", r"\1 >>> ", text)
-        folder = cached("vhdl", lambda: [text], lambda draft: _write(draft / "design.v", text))
+        # Without its comments, which hold paths, copies of a design share a build.
+        text, mended = mend(re.sub(r"(?m)^ */\* .* \*/\n", "", text))
+
+        def write(folder: Path) -> None:
+            (folder / "design.v").write_text(text, "utf-8")
+
+        folder = cached("vhdl", lambda: [text], write, quiet=True)
         module = re.search(rf"^module ({re.escape(self.top)})$", text, re.MULTILINE | re.IGNORECASE)
         return module[1] if module else self.top, folder / "design.v", mended
 
@@ -70,5 +72,12 @@ class Entity:
         return [f"-g{name}={value}" for name, value in self.generics.items()]
 
 
-def _write(path: Path, text: str) -> None:
-    path.write_text(text, "utf-8")
+def library_of(sources: Sequence[Path]) -> str:
+    """The name by which the sources refer to their own units, as in `use neorv32.my_package`."""
+    text = ""
+    for source in sources:
+        with about(source):
+            text += re.sub("--.*", "", source.read_text("latin-1").lower()) + "\n"
+    units = set(re.findall(r"\b(?:package|entity)\s+(\w+)\s+is\b", text))
+    used = re.findall(r"\b(?:use|entity)\s+(?!work\.|ieee\.|std\.)(\w+)\.(\w+)", text)
+    return next((library for library, unit in used if unit in units), "work")

@@ -27,6 +27,7 @@ void fb_set_bytes(const char *name, const void *bytes, size_t size)
     if (!port.is_input) {
         fb_bench_refuse("The test bench sets %s, which is an output of the design.", name);
     }
+    stop_timing_loops();
     static Bits value;
     value.assign(port.value.size(), 0);
     std::memcpy(value.data(), bytes, std::min(size, 8 * value.size()));
@@ -56,7 +57,7 @@ void fb_clock(void)
 {
     finish_store();
     if (stalled()) {
-        fb_bench_fail("the test bench is still waiting for the design at cycle %s%s",
+        fb_bench_fail("the firmware or test bench is still waiting at cycle %s%s",
                       with_commas(cycles()).c_str(), kAdvice);
     }
     tick();

@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -44,6 +45,12 @@ inline std::vector<std::istringstream> rows(const std::string &name)
     return found;
 }
 
+// For Board.reconsider, should the target be suspected.
+inline void leave_note(const std::string &name)
+{
+    std::ofstream(setting("NOTES") + "/" + name);
+}
+
 inline std::string with_commas(uint64_t count)
 {
     std::string digits = std::to_string(count);
@@ -62,6 +69,8 @@ struct Port {
     Bits value;
 };
 
+struct Stopped {};  // thrown by a simulator that has printed why it cannot go on
+
 class Simulator {
 public:
     virtual ~Simulator() = default;
@@ -78,7 +87,6 @@ public:
 
 // pins.cpp. A null port is one that the design lacks: it takes any value, and gives `absent`.
 void power_on_design(uint32_t seed);
-void begin_input();
 Port *find_port(const char *name);
 bool set(Port &port, Bits &value);  // whether it changed
 const Bits &sample(Port &port);
@@ -90,7 +98,6 @@ void note_progress();
 void note_tap();
 bool stalled();
 constexpr char kAdvice[] = " (if the design is only slow, raise timeout_cycles)";
-[[noreturn]] void blame_translator(const std::string &how);
 
 // buses.cpp
 struct Access {
@@ -104,6 +111,7 @@ uint32_t transfer(const Access &access);
 
 // memory.cpp
 void finish_store();
+void stop_timing_loops();
 
 }  // namespace board
 

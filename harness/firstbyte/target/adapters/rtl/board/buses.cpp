@@ -26,7 +26,7 @@ Port *signal(const std::string &role)
 
 void tick_for_answer()
 {
-    static const uint64_t timeout = number("TIMEOUT");
+    static const uint64_t timeout = number("LONGEST_ANSWER");
     if (cycles() - begun > timeout) {
         fail("the bus never answered", ", in " + with_commas(timeout) + " cycles" + kAdvice);
     }
@@ -157,17 +157,25 @@ uint32_t transfer(const Access &access)
 {
     static const auto master = choose_master();
     static const uint64_t idle = number("IDLE"), base = number("BASE"), step = number("STEP");
-    for (uint64_t left = idle; left; left--) {
+    static const uint64_t turnaround = number("TURNAROUND"), data_bits = number("DATA_BITS");
+    static bool wrote;
+    for (uint64_t left = idle + (wrote && !access.write ? turnaround : 0); left; left--) {
         tick();
     }
+    wrote = access.write;
     current = &access;
     begun = cycles();
-    const Reply reply = master(access, (access.address - base) / step);
+    // A byte beyond a narrow bus's lanes has an address of its own.
+    const uint32_t first = __builtin_ctz(access.lanes);
+    const uint32_t skipped = step == 1 ? first - first % ((data_bits + 7) / 8) : 0;
+    const Access moved{access.write, 0, access.lanes >> skipped, access.data >> 8 * skipped};
+    const Reply reply = master(moved, (access.address - base) / step + skipped);
     if (!reply && !access.may_fail) {
         fail("the bus answered with an error to", "");
     }
-    watch(access, reply.value_or(0));
-    return reply.value_or(0);
+    const uint32_t data = reply.value_or(0) << 8 * skipped;
+    watch(access, data);
+    return data;
 }
 
 }  // namespace board

@@ -51,6 +51,8 @@ void *__wrap_memset(void *to, int value, size_t size)
     UPDATE(bits, fetch_or, old | value) UPDATE(bits, fetch_xor, old ^ value)
 ATOMICS(8) ATOMICS(16) ATOMICS(32) ATOMICS(64)
 
+void __sanitizer_cov_trace_pc() { branch(); }
+
 void __tsan_atomic_thread_fence() {}
 void __tsan_atomic_signal_fence() {}
 void __tsan_init() {}

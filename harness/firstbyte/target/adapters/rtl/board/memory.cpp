@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "board.h"
+#include "firstbyte_pins.h"
 
 extern "C" void *__real_memmove(void *, const void *, size_t);
 extern "C" void *__real_memset(void *, int, size_t);
@@ -26,11 +27,14 @@ struct Range {
     bool holds(uintptr_t address) const { return start <= address && address < end; }
 };
 
+constexpr uint64_t kLongestDetour = 4;  // branches with no load or store, if not in a delay loop
+
 enum Kind { kLoad, kStore, kPlainStore };
 
 std::vector<Range> ram;
 Range bus, unsent;
-bool hides_reads, met_long;
+bool hides_reads, read_first, met_long;
+uint64_t delay_cycles, idle_branches;
 
 volatile uint32_t &word(uintptr_t address)
 {
@@ -67,6 +71,9 @@ void each_word(Range range, Action action)
         finish_store();
         // gcc announces a store to a bit-field as not volatile, and omits the load before it.
         if (kind == kLoad || (kind == kPlainStore && hides_reads)) {
+            if (kind != kLoad && !std::exchange(read_first, true)) {
+                leave_note("read-first");
+            }
             each_word(range, [kind](uint32_t address, uint32_t, uint32_t, uint32_t lanes) {
                 word(address) = transfer({false, address, lanes, 0, kind != kLoad});
             });
@@ -90,6 +97,7 @@ void each_word(Range range, Action action)
 inline void reach(const volatile void *pointer, size_t size, Kind kind)
 {
     const auto address = reinterpret_cast<uintptr_t>(pointer);
+    idle_branches = 0;
     if (address <= UINT32_MAX && size) {
         reach_board({address, address + size}, kind);
     }
@@ -105,7 +113,19 @@ inline void reach_scalar(const void *pointer, size_t size, Kind kind)
     reach(pointer, size, kind);
 }
 
+void branch()
+{
+    if (++idle_branches > kLongestDetour) {
+        for (uint64_t left = delay_cycles; left; left--) {
+            fb_clock();
+        }
+    }
+}
+
 }  // namespace
+
+// A test bench counts every clock, so none may be added.
+void stop_timing_loops() { delay_cycles = 0; }
 
 // A store can wait until the next thing that could see it.
 void finish_store()
@@ -134,6 +154,7 @@ void fb_bench_power_on(uint32_t seed)
         fb_bench_remark("%s", row.str().c_str());
     }
     hides_reads = number("HIDES_READS");
+    delay_cycles = number("DELAY");
     for (auto &row : rows("RAM")) {
         ram.push_back(map(row));
     }
@@ -157,7 +178,7 @@ void fb_bench_begin(const void *input, size_t size)
     if (const uintptr_t address = number("INPUT")) {
         __real_memmove(reinterpret_cast<void *>(address), input, size);
     }
-    begin_input();
+    note_tap();
 }
 
 void fb_bench_reach(const void *data, size_t size) { reach(data, size, kLoad); }

@@ -4,29 +4,51 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <fstream>
 #include <random>
 #include <utility>
 
 #include "board.h"
 
+extern "C" {
+uint64_t fb_cycle_counter;  // for firstbyte_assembly.h
+}
+
 namespace board {
 namespace {
 
-constexpr uint64_t kLongestLayer = 64;  // in timeouts, however busy the firmware looks
-
 std::vector<Port> ports;
 std::vector<Port *> clocks;
-std::unique_ptr<Simulator> simulator, replay;
+// With both, GHDL replays what Verilator does with its translation, and has the last word.
+std::unique_ptr<Simulator> in_verilator, in_ghdl;
 std::mt19937_64 junk;
-bool settled, zeroed, in_ghdl, met_unknown;
-uint64_t cycle, last_progress, last_tap, timeout, inputs_begun;
+bool settled, zeroed, met_unknown;
+uint64_t cycle, last_progress, last_tap, end_of_replay = UINT64_MAX;
+
+// GHDL has had every input so far, and agreed on every sample, so it can carry on alone.
+void drop_translation(const std::string &how)
+{
+    in_verilator.reset();
+    leave_note("mistranslated");
+    fb_bench_remark("GHDL's Verilog translation of the design %s at cycle %s. That is the "
+                    "translator's fault, so it carried on in GHDL's simulator.",
+                    how.c_str(), with_commas(cycle).c_str());
+}
+
+void drop_replay()
+{
+    in_ghdl.reset();
+    leave_note("unreplayed");
+    fb_bench_remark("It ran as GHDL's Verilog translation, of which GHDL's own simulator replayed "
+                    "the first %s cycles (see replay_cycles).", with_commas(cycle).c_str());
+}
 
 void put(const Port &port)
 {
-    simulator->put(port);
-    if (replay) {
-        replay->put(port);
+    if (in_verilator) {
+        in_verilator->put(port);
+    }
+    if (in_ghdl) {
+        in_ghdl->put(port);
     }
     settled = false;
 }
@@ -36,9 +58,19 @@ void half_cycle(bool level)
     for (Port *port : clocks) {
         set(port, level);
     }
-    simulator->eval();
-    if (replay) {
-        replay->eval();
+    if (in_ghdl) {
+        in_ghdl->eval();
+    }
+    try {
+        if (in_verilator) {
+            in_verilator->eval();
+        }
+    } catch (Stopped) {
+        if (!in_ghdl) {
+            fb_bench_fail("the design stopped the simulation at cycle %s",
+                          with_commas(cycle).c_str());
+        }
+        drop_translation("stops Verilator");
     }
     settled = !level;
 }
@@ -76,40 +108,35 @@ void power_on_design(uint32_t seed)
     }
     junk.seed(seed);
     zeroed = number("ZEROED");
-    timeout = number("TIMEOUT");
-    in_ghdl = !verilated;
-    simulator = in_ghdl ? ghdl(ports) : verilated(ports, seed);
-    replay = ghdl && !in_ghdl ? ghdl(ports) : nullptr;
-
+    in_verilator = verilated ? verilated(ports, seed) : nullptr;
+    in_ghdl = ghdl ? ghdl(ports) : nullptr;
+    if (!setting("REPLAY_CYCLES").empty()) {
+        end_of_replay = number("REPLAY_CYCLES");
+    }
     for (const Port &port : ports) {
         if (port.is_input) {
             put(port);
         }
     }
-    // Resets start active. As on a board, the design leaves reset well before the firmware starts.
-    const auto wait = [] {
+
+    const auto flip_resets = [] {
+        for (auto &row : rows("RESETS")) {
+            Port *port = find_port(row.str().c_str());
+            set(port, !get(port));
+        }
+    };
+    // Logic on a divided clock needs reset's edge. As on a board, reset ends before firmware starts.
+    flip_resets();
+    half_cycle(false);
+    for (int twice = 2; twice; twice--) {
+        flip_resets();
         for (uint64_t left = number("RESET_CYCLES"); left; left--) {
             tick();
         }
-    };
-    wait();
-    for (auto &row : rows("RESETS")) {
-        Port *port = find_port(row.str().c_str());
-        set(port, !get(port));
     }
-    wait();
-    simulator->leave_reset();
-}
-
-void begin_input()
-{
-    if (replay && inputs_begun && cycle >= number("REPLAY_CYCLES")) {
-        replay.reset();
-        fb_bench_remark("GHDL's simulator replayed only its first inputs; the rest ran in "
-                        "translation alone (simulator = \"ghdl\" runs them all there).");
+    if (in_verilator) {
+        in_verilator->leave_reset();
     }
-    inputs_begun++;
-    note_tap();
 }
 
 Port *find_port(const char *name)
@@ -133,21 +160,21 @@ const Bits &sample(Port &port)
     if (!settled) {
         half_cycle(false);
     }
-    if (in_ghdl) {
+    if (in_verilator) {
+        in_verilator->get(port, port.value);
+    } else {
         std::generate(port.value.begin(), port.value.end(), [] { return zeroed ? 0 : junk(); });
         trim(port.value, port.width);
     }
-    bool known = simulator->get(port, port.value);
-    if (replay) {
-        Bits native = port.value;
-        known = replay->get(port, native);
-        if (native != port.value) {
-            blame_translator("differs from GHDL's own simulator on " + port.name);
+    if (in_ghdl) {
+        const Bits translated = port.value;
+        if (!in_ghdl->get(port, port.value) && !std::exchange(met_unknown, true)) {
+            fb_bench_remark("GHDL gave unknown bits on %s, which were read as the design's state "
+                            "before reset (see power_up).", port.name.c_str());
         }
-    }
-    if (!known && !std::exchange(met_unknown, true)) {
-        fb_bench_remark("GHDL gave unknown bits on %s, which were %s.", port.name.c_str(),
-                        replay ? "not compared" : zeroed ? "read as 0" : "read as junk");
+        if (in_verilator && port.value != translated) {
+            drop_translation("differs from GHDL's own simulator on " + port.name);
+        }
     }
     return port.value;
 }
@@ -181,10 +208,14 @@ uint64_t get(Port *port, uint64_t absent)
 
 void tick()
 {
+    if (cycle == end_of_replay && in_verilator) {
+        drop_replay();
+    }
     if (!settled) {
         half_cycle(false);
     }
     half_cycle(true);
+    fb_cycle_counter++;
     if (++cycle % 64 == 0) {
         pulse();
     }
@@ -196,15 +227,8 @@ void note_tap() { last_tap = last_progress = cycle; }
 
 bool stalled()
 {
-    return cycle - last_progress > timeout || (cycle - last_tap) / kLongestLayer > timeout;
-}
-
-void blame_translator(const std::string &how)
-{
-    const std::string finding =
-        "GHDL's Verilog translation of the design " + how + " at cycle " + with_commas(cycle);
-    std::ofstream(setting("MISTRANSLATION")) << finding;
-    fb_bench_fail("%s; set simulator = \"ghdl\"", finding.c_str());
+    static const uint64_t poll = number("LONGEST_POLL"), layer = number("LONGEST_LAYER");
+    return cycle - last_progress > poll || cycle - last_tap > layer;
 }
 
 }  // namespace board

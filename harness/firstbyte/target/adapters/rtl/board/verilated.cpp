@@ -31,10 +31,7 @@ std::string find_data(const std::string &name)
 // Verilator has printed why, and would now abort.
 void stop(void *)
 {
-    if (!setting("MISTRANSLATION").empty()) {
-        blame_translator("stops Verilator");
-    }
-    fb_bench_fail("the design stopped the simulation at cycle %s", with_commas(cycles()).c_str());
+    throw Stopped();
 }
 
 class Model : public Simulator {
