@@ -10,9 +10,9 @@ import firstbyte
 from faulty import port
 from firstbyte import strategies
 from firstbyte.diagnose.fuzz.source import Source
-from firstbyte.diagnose.generate.overflow import can_overflow
 from firstbyte.model.layers import OPERATORS, Weighted
 from firstbyte.reference import ARITHMETICS
+from firstbyte.reference.overflow import can_overflow
 from networks import tiny
 
 

@@ -8,11 +8,11 @@ from typing import Protocol
 import numpy as np
 
 from firstbyte.diagnose.case import model_of
-from firstbyte.diagnose.generate.overflow import can_overflow
 from firstbyte.errors import FirstbyteError
 from firstbyte.formats import tflite
 from firstbyte.model import Array, Layer, Model
 from firstbyte.model.layers import Activation, Add, Softmax, Sub, Weighted
+from firstbyte.reference.overflow import can_overflow
 from firstbyte.reference.parameters import binary_ratios, weighted_ratios
 from firstbyte.target import Batch, Job, Runner, Target, Trace
 

@@ -9,8 +9,8 @@ from ...model import Layer
 from ...model.layers import OPERATORS
 from ...model.tensor import DTYPES
 from ...reference import ARITHMETICS, find_arithmetic
+from ...reference.overflow import can_overflow
 from ...target.pool import Pool
-from .overflow import can_overflow
 
 
 @dataclass(frozen=True)

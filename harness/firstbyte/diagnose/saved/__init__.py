@@ -1,19 +1,19 @@
 """A saved case: a folder of plain data that holds one failure, for `replay` and for a debugger."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from ...compare.result import Cause
 from ...errors import FirstbyteError, about, unknown
 from ...formats import codes, model_file
-from ...formats.atomic import scratch
+from ...formats.atomic import rename_all, scratch
 from ...formats.inputs import Inputs, open_inputs
 from ...model import Array, Model
 from ...model.layers import Weighted
@@ -36,14 +36,14 @@ class Manifest(_Versioned, frozen=True):
     target: str
     against: str
     arithmetic: str
-    seed: int
+    seed: Annotated[int, msgspec.Meta(ge=0)]
     kind: str
     causes: list[Cause]
     origin: str
     """Where the failure was first seen, in words."""
     whole_model: bool
     """Whether the model is the one that was checked, which a fixed-model target may hold."""
-    layers: list[str] | None
+    layers: Annotated[list[str], msgspec.Meta(min_length=1)] | None
     """Those that were chosen for the check, if not all."""
     inputs: list[str]
     """Their names. There are several only if the failure needs an earlier input to be run."""
@@ -81,6 +81,8 @@ def read(folder: Path) -> SavedCase:
     with about(folder):
         if manifest.layer not in stages(model):
             raise unknown("layer", manifest.layer, stages(model))
+        for name in set(manifest.layers or ()) - set(names := stages(model)[:-1]):
+            raise unknown("layer", name, names)
         if manifest.input not in manifest.inputs:
             raise unknown("input", manifest.input, manifest.inputs)
         if {len(batch) for batch in inputs.values()} != {len(manifest.inputs)}:
@@ -148,9 +150,8 @@ def replacing(folder: Path) -> Iterator[Path]:
     with scratch(folder.parent) as stage, about(folder):
         (draft := stage / "draft").mkdir()
         yield draft
-        if folder.exists():
-            shutil.rmtree(folder)
-        draft.rename(folder)
+        earlier = [(folder, stage / "earlier")] if folder.exists() else []
+        rename_all([*earlier, (draft, folder)])
 
 
 def _input_stems(model: Model) -> list[str]:

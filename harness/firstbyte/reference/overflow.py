@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ...model import Array, Layer, Tensor
-from ...model.layers import Activation, Binary, Mean, Mul, Quantize, Weighted
-from ...model.tensor import code_range
-from ...reference.parameters import ADD_SHIFT, binary_ratios, weighted_ratios
+from ..model import Array, Layer, Tensor
+from ..model.layers import Activation, Binary, Mean, Mul, Quantize, Weighted
+from ..model.tensor import code_range
+from .parameters import ADD_SHIFT, binary_ratios, weighted_ratios
 
 
 def can_overflow(layer: Layer) -> bool:
