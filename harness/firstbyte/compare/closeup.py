@@ -1,14 +1,13 @@
 """A diverging layer in a few kilobytes: enough to draw it from a `Result` alone."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from ..model import Array
-from ..model.tensor import long_axes, with_rank
+from ..model.tensor import DTYPES, long_axes, with_rank
 
 THUMBNAIL_SIDE, MAP_SIDE, CHANNELS, BARS = 80, 64, 512, 10
 HEX_ROW, HEX_ROWS = 16, 4
@@ -34,6 +33,10 @@ class HeatMap(Struct, frozen=True):
     cells: bytes
     """Row by row. 255 is the peak, and 0 means that nothing differs."""
 
+    def __post_init__(self) -> None:
+        if min(self.width, *self.step, len(self.cells)) < 1 or len(self.cells) % self.width:
+            raise ValueError("a map's cells do not fit its size")
+
 
 class Bar(Struct, frozen=True):
     low: int
@@ -56,6 +59,10 @@ class Closeup(Struct, frozen=True):
     by_position: HeatMap | None
     by_channel: HeatMap
     histogram: list[Bar]
+
+    def __post_init__(self) -> None:
+        if self.dtype not in DTYPES or min(self.shape, default=0) < 1 or not self.histogram:
+            raise ValueError("a close-up is not of a layer")
 
 
 def closeup(given: Array, differing: Sequence[tuple[Array, Array]], offset: int) -> Closeup:
@@ -113,8 +120,11 @@ def _histogram(errors: Array) -> list[Bar]:
     """The same bars on both sides of 0, so that a bias shows."""
     reach = max(int(np.abs(errors).max()), 3)
     width = math.ceil(reach / BARS)
-    bars, values = np.unique(np.sign(errors) * -(-np.abs(errors) // width), return_counts=True)
-    counts = Counter(dict(zip(bars.tolist(), values.tolist(), strict=True)))
-    ends = [(n, n * width - width + 1, n * width) for n in range(1, math.ceil(reach / width) + 1)]
-    below = [Bar(-high, -low, counts[-n]) for n, low, high in reversed(ends)]
-    return below + [Bar(low, high, counts[n]) for n, low, high in ends]
+    highs = range(width, reach + width, width)
+    below, above = (
+        np.bincount((side - 1) // width, minlength=len(highs)).tolist()
+        for side in (-errors[errors < 0], errors[errors > 0])
+    )
+    negative = [Bar(-high, width - high - 1, n) for high, n in zip(highs, below, strict=True)]
+    positive = [Bar(high - width + 1, high, n) for high, n in zip(highs, above, strict=True)]
+    return negative[::-1] + positive

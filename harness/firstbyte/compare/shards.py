@@ -1,6 +1,5 @@
 """Joining the shards of one check into the result that it would have had whole."""
 
-import shlex
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from statistics import fmean
 
@@ -15,7 +14,7 @@ def identity(shard: Result) -> Hashable:
     targets = [(t.name, t.arithmetic, *t.tools, *t.flags) for t in shard.targets]
     layers = [(pair.a, pair.b, *(each.layer for each in pair.layers)) for pair in shard.pairs]
     settings = shard.model, shard.seed, shard.isolate, shard.inputs_from
-    words = sorted(shlex.split(shard.command or ""))
+    words = sorted((shard.command or "").split())
     return (shard.shard or ())[1:], *settings, *targets, *layers, *words
 
 

@@ -17,6 +17,7 @@ from ..errors import FirstbyteError
 from ..formats import config as configuration
 from .generated import GeneratedItem, read_settings
 from .regressions import Regressions, case_folders
+from .reporting import DEFAULT_PAGE, Reporter
 from .running import BENCH, Bench, CheckItem, attempt, chosen_targets, require_equal
 from .suites import SuiteCollector
 
@@ -39,9 +40,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="generated networks: the same few each time, new ones for minutes, or none "
         "(default: quick, given --targets or a [fuzz] table)",
     )
+    group.addoption(
+        "--fuzz-scale",
+        type=float,
+        metavar="FACTOR",
+        dest="firstbyte_fuzz_scale",
+        help="multiply the profile's networks or seconds",
+    )
+    group.addoption(
+        "--firstbyte-html",
+        metavar="FILE",
+        help=f"write every check as one web page (default: {DEFAULT_PAGE}, once one fails)",
+    )
+    group.addoption("--firstbyte-json", metavar="FILE", help="write them for `firstbyte merge`")
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Reporter(config))
     # With `testpaths` set, pytest would pass over the suites without a word.
     suites = config.rootpath / CONFIG
     walked = {(config.rootpath / path).resolve() for path in config.args}

@@ -1,5 +1,6 @@
 """Generated networks as a test, set up by the [fuzz] table of firstbyte.toml."""
 
+import math
 import secrets
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ..compare import Result
 from ..compare.entrants import DEFAULT_TARGETS, Spec, resolve
 from ..diagnose.fuzz import fuzz
 from ..diagnose.fuzz.reach import can_fuzz
-from ..errors import about
+from ..errors import FirstbyteError, about
 from ..report import Progress
 from ..target.protocol import REFERENCE
 from .running import CheckItem, attempt, chosen_targets, require_equal
@@ -42,6 +43,11 @@ class GeneratedItem(CheckItem):
 
     def runtest(self) -> None:
         options = msgspec.structs.asdict(self._settings)
+        if (scale := self.config.getoption("firstbyte_fuzz_scale", None)) is not None:
+            if not 0 < scale < math.inf:
+                raise FirstbyteError(f"--fuzz-scale must be above 0, not {scale}.")
+            options["networks"] = math.ceil(scale * options["networks"])
+            options["seconds"] *= scale
         own = [Spec(name, self.path.parent) for name in options.pop("targets") or DEFAULT_TARGETS]
         named = list(map(resolve, chosen_targets(self.config) or own))
         if chosen_targets(self.config):  # those were chosen for the suites too

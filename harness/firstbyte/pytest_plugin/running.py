@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
-from ..compare import Result
 from ..compare.entrants import Named, Spec, resolve, split_names
+from ..compare.result import Pair, Result
 from ..errors import FirstbyteError
 from ..report import Progress, to_text
 from ..report.explanation import shared_fault
@@ -24,6 +24,11 @@ class Bench(ExitStack):
         super().__init__()
         self.pool = self.enter_context(Pool())
         self._resolve = cache(resolve)
+        self.outcome: Result | str | None = None
+        """For the reports: of the test's last check."""
+        self.owner: pytest.Collector | None = None
+        self.pair: Pair | None = None
+        """If the test is of one pair: the suite that made the check, and that pair."""
 
     def named(self, targets: Any) -> list[Named]:
         """The same objects each time, since those are what the pool knows."""
@@ -54,7 +59,9 @@ def attempt(config: pytest.Config, run: Callable[[Progress], Result]) -> Result 
         with uncaptured, Progress() as progress:
             result = run(progress)
     except FirstbyteError as error:
+        config.stash[BENCH].outcome = str(error)
         return str(error)
+    config.stash[BENCH].outcome = result
     if warning := shared_fault(result):
         warnings.warn(warning, stacklevel=1)
     return result

@@ -13,7 +13,7 @@ from ..diagnose import check
 from ..errors import FirstbyteError
 from ..formats.config import Suite
 from ..report import to_text
-from .running import CheckItem, attempt, chosen_targets
+from .running import BENCH, CheckItem, attempt, chosen_targets
 
 
 class SuiteCollector(pytest.Collector):
@@ -54,9 +54,11 @@ class PairItem(CheckItem):
         self._number = number
 
     def runtest(self) -> None:
-        result = self.parent.result
+        bench = self.config.stash[BENCH]
+        result = bench.outcome = self.parent.result
+        bench.owner = self.parent
         if isinstance(result, str):
             pytest.fail(result, pytrace=False)
-        pair = result.pairs[self._number]
+        pair = bench.pair = result.pairs[self._number]
         if pair.verdict != "equal":
             pytest.fail(to_text(result, pair), pytrace=False)

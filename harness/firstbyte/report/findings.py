@@ -16,7 +16,9 @@ def what_was_found(
     yield from _divergences(result, pairs)
     yield from suspects(result)
     yield from causes(pairs)
-    yield from (("arithmetic", pair.working) for pair in telling_pairs(result, pairs))
+    for pair in telling_pairs(result, pairs):
+        if all(cause.bytes_reproduced for cause in pair.causes):  # else it is not the arithmetic
+            yield "arithmetic", pair.working
     yield from _smallest_cases(pairs)
     yield "pairs", _pairs(pairs) if len(pairs) > 1 and not result else []
 

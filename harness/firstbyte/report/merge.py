@@ -59,7 +59,7 @@ def _cells(found: object, name: str) -> list[Cell]:
 def _sound(result: Result) -> Result:
     """What the types cannot say, and a verdict or a page depends on."""
     names = {target.name for target in result.targets}
-    if not result.pairs or any({p.a, p.b} - names or not p.layers for p in result.pairs):
+    if not result.pairs or any({p.a, p.b} - names or len(p.layers) < 2 for p in result.pairs):
         raise ValueError("its pairs do not fit its targets")
     for pair in result.pairs:
         first = next((each.first for each in pair.layers if each.first), None)
