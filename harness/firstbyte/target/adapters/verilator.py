@@ -111,6 +111,15 @@ def compile_bench(
     ]
 
 
+def header(name: str, text: str) -> Path:
+    """A folder to include, which holds this generated file."""
+
+    def write(folder: Path) -> None:
+        (folder / name).write_text(text)
+
+    return cached("header", lambda: [name, text], write, quiet=True)
+
+
 def _compile(files: Sequence[Path], flags: Sequence[str], folder: Path) -> None:
     """As one unit, which builds quickest. Verilator's makefile refuses paths with spaces."""
     *before, last = files

@@ -1,16 +1,16 @@
 """The [design] table: the user's HDL, and how its ports other than the bus are driven."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from ....errors import FirstbyteError, about
+from ....errors import FirstbyteError
 from ..c.sources import find_sources
 from ..verilator import Design
 from .ports import Port, Ports
+from .verilog import is_package, literal
 from .vhdl import SUFFIXES, Entity, library_of
 
 Value = bool | int | float | str
@@ -61,10 +61,10 @@ class Hdl(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise FirstbyteError(f"{verilog} is not VHDL, and GHDL can run nothing else.")
         return Design(
             self.top,
-            sorted(files, key=lambda file: not _is_package(file)),
+            sorted(files, key=lambda file: not is_package(file)),
             self.include,
             {name: int(v) if isinstance(v, bool) else v for name, v in self.defines.items()},
-            {name: _in_verilog(value) for name, value in values.items()},
+            {name: literal(value) for name, value in values.items()},
             self.verilator_options,
         )
 
@@ -99,32 +99,16 @@ class Wiring(NamedTuple):
     loose: Ports
     """The inputs that nothing drives."""
 
+    def words(self, port: Port) -> list[int]:
+        """What a port starts at, in 64 bits each and lowest first."""
+        value = self.levels.get(port, 0) % 2**port.width
+        return [value >> bit & 2**64 - 1 for bit in range(0, port.width, 64)]
+
     def settings(self) -> dict[str, object]:
         """For board/pins.cpp."""
         return {
-            "PORTS": [
-                (port.name, port.width, int(port.is_input), *_words(self.levels.get(port, 0), port))
-                for port in self.ports
-            ],
+            "PORTS": [(p.name, p.width, int(p.is_input), *self.words(p)) for p in self.ports],
             "NAMES": self.ports.names,
             "CLOCKS": [(port.name,) for port in self.clocks],
             "RESETS": [(port.name,) for port in self.resets],
         }
-
-
-def _words(value: int, port: Port) -> list[int]:
-    return [value % 2**port.width >> bit & 2**64 - 1 for bit in range(0, port.width, 64)]
-
-
-def _is_package(file: Path) -> bool:
-    """Verilator wants packages before their users."""
-    with about(file):
-        return bool(re.search(rb"^\s*package\s+\w+\s*;", file.read_bytes(), re.MULTILINE))
-
-
-def _in_verilog(value: Value) -> str:
-    if isinstance(value, str):
-        return value if re.fullmatch(r"\d*'s?[bodh]\w+", value, re.IGNORECASE) else f'"{value}"'
-    if isinstance(value, float):
-        return str(value)
-    return f"{value:d}" if -(2**31) <= value < 2**32 else f"64'h{value % 2**64:x}"

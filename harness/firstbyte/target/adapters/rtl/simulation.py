@@ -12,15 +12,15 @@ from ...cache import cached
 from ...tools import CC, CXX
 from ..c.objects import Compiler
 from ..c.recipe import INCLUDE
-from ..verilator import Design, compile_bench
+from ..verilator import Design, compile_bench, header
 from .design import Hdl
-from .ports import Port, Ports
+from .ports import Ports
+from .verilog import translate
 from .vhdl import GHDL, Entity
 
 BOARD = Path(__file__).with_name("board")
 
 _REPLAY_EFFORT = 10**9  # cycles × lines of translation, since GHDL slows down with both
-_PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
 _FIRST_ERROR = re.compile(r"^(?:%Error|.*:\d+:\d+:(?!note|warning)).*", re.MULTILINE)
 
 
@@ -86,15 +86,7 @@ def reserver() -> dict[str, str]:
 
 
 def _verilate(design: Design) -> Simulation:
-    translated = replace(design, options=[*design.options, "--prefix", "Vdesign"]).translate()
-    ports = Ports(
-        Port(name, direction == "IN", abs(int(left) - int(right)) + 1, int(right))
-        for direction, name, left, right in _PORT.findall((translated / "Vdesign.h").read_text())
-    )
+    translated, ports = translate(design)
     text = f"#define PORTS(X) {' '.join(f'X({port.name})' for port in ports)}\n"
-
-    def write(folder: Path) -> None:
-        (folder / "ports.h").write_text(text)
-
-    include = [cached("ports", lambda: [text], write, quiet=True), INCLUDE]
+    include = [header("ports.h", text), INCLUDE]
     return Simulation(ports, compile_bench(translated, BOARD / "verilated.cpp", include))

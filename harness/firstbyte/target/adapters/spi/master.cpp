@@ -36,7 +36,11 @@ public:
         SPI_RESETS(TOGGLE)
         top_.eval();  // so that an asynchronous reset sees an edge
         SPI_RESETS(TOGGLE)
-        run(clocks);
+        for (; clocks; clocks--) {
+            top_.context().gotFinish(false);  // the design's own checks may trip on junk
+            run(1);
+        }
+        top_.context().gotFinish(false);
         SPI_RESETS(TOGGLE)
         top_.recording = false;
         run(startup);

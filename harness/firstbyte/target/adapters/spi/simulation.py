@@ -2,11 +2,10 @@
 
 import ctypes
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
@@ -16,11 +15,11 @@ from ...cache import cached
 from ...tools import CXX, VERILATOR
 from ..rtl.design import Hdl
 from ..rtl.ports import Port, Ports
-from ..verilator import WAVEFORM, Design, compile_bench
+from ..rtl.verilog import translate
+from ..verilator import WAVEFORM, Design, compile_bench, header
 from .link import Link, Wiring
 
 _MASTER = Path(__file__).with_name("master.cpp")
-_PORT = re.compile(r"VL_(IN|OUT|INOUT)\w*\(&(\w+),(\d+),(\d+)")
 _Clocks = Annotated[int, Meta(ge=1, le=100_000_000)]
 
 
@@ -77,13 +76,8 @@ class Simulation(Wiring):
         source = self.design.read(self.folder)
         if not isinstance(source, Design):
             raise FirstbyteError("an SPI engine must be Verilog or SystemVerilog, not VHDL.")
-        translated, ports = _translate(replace(source, traced=self.waveform is not None))
-        text = self._macros(ports)
-
-        def write(folder: Path) -> None:
-            (folder / "pins.h").write_text(text)
-
-        include = [cached("spi-pins", lambda: [text], write, quiet=True)]
+        translated, ports = translate(replace(source, traced=self.waveform is not None))
+        include = [header("pins.h", self._macros(ports))]
         objects = compile_bench(translated, _MASTER, include, quick=self.quick)
 
         def link(folder: Path) -> None:
@@ -93,9 +87,12 @@ class Simulation(Wiring):
 
     def _macros(self, ports: Ports) -> str:
         wires = self.pins.connect(ports)
-        driven: dict[str, Any] = self.design.settings(ports, wires.values())[0]
-        inputs = [(name, *words) for name, _, is_input, *words in driven["PORTS"] if is_input]
-        lists = {"INPUTS": inputs, "CLOCKS": driven["CLOCKS"], "RESETS": driven["RESETS"]}
+        wiring = self.design.wire(ports, wires.values())
+        lists = {
+            "INPUTS": [(port.name, *wiring.words(port)) for port in ports if port.is_input],
+            "CLOCKS": [(port.name,) for port in wiring.clocks],
+            "RESETS": [(port.name,) for port in wiring.resets],
+        }
         lines = [f"{pin.upper()} {port.name}" for pin, port in wires.items()]
         for name, rows in lists.items():
             lines.append(f"{name}(X) " + " ".join(f"X({','.join(map(str, r))})" for r in rows))
@@ -118,14 +115,6 @@ class Simulation(Wiring):
         if self.waveform:
             os.environ[WAVEFORM] = str(self.waveform)
         return _Master(self, seed)
-
-
-def _translate(design: Design) -> tuple[Path, Ports]:
-    translated = replace(design, options=[*design.options, "--prefix", "Vdesign"]).translate()
-    return translated, Ports(
-        Port(name, direction == "IN", abs(int(left) - int(right)) + 1, int(right))
-        for direction, name, left, right in _PORT.findall((translated / "Vdesign.h").read_text())
-    )
 
 
 class _Master(Link):
