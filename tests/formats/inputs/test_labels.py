@@ -15,6 +15,8 @@ INPUTS = from_seed(tiny(), 3, 0)
         "2\n0\n3\n",
         "\ufefflabel\r\n2\r\n\r\n0\r\n3",
         "2, 0, 3",
+        "2.000e+00\n0.0\n3.\n",
+        "label,file\n0,random_001\n2,random_000\n3,random_002",
         ",label\n0,2\n1,0\n2,3\n",
         "Labels\nfile;class\nRANDOM_001.png;0\nrandom_000.png;2\nrandom_002.png;3\nother.png;1\n",
         '"random_000" 2\nrandom_001\t0  # a shirt\nrandom_002,3\n',

@@ -15,7 +15,8 @@ from .stacks import holds_stacks, open_stacks, pick, split_member
 
 LabelSource = str | os.PathLike[str] | ArrayLike
 
-_CLASS = re.compile(r"[-+]?[0-9]{1,9}")
+_CLASS = re.compile(r"[-+]?[0-9]{1,9}(\.[0-9]*)?([eE][-+]?[0-9]{1,2})?")
+"""numpy.savetxt writes whole numbers as floats."""
 
 
 def read_labels(source: LabelSource, inputs: Inputs, classes: int) -> Array:
@@ -43,27 +44,31 @@ def _array(path: Path, member: str | None, inputs: Inputs, classes: int) -> Arra
         return stack.values(0, math.prod(stack.shape)).reshape(stack.shape)
 
 
-def _text(path: Path, inputs: Inputs) -> list[int]:
-    """Classes in the inputs' order, or a line for each input with its name and then its class."""
+def _text(path: Path, inputs: Inputs) -> list[float]:
+    """Classes in the inputs' order, or a line for each input with its name and its class."""
     with about(path, UnicodeError):
         lines = [line.partition("#")[0] for line in path.read_text("utf-8-sig").splitlines()]
         rows = [row for line in lines if (row := re.findall(r"[^\s,;|\"']+", line))]
+        if not any(_CLASS.fullmatch(row[-1]) for row in rows):  # then the class comes first
+            rows = [[*row[1:], row[0]] for row in rows]
         while rows and not _CLASS.fullmatch(rows[0][-1]):  # titles
             del rows[0]
+        if not rows:
+            raise FirstbyteError("no line starts or ends with a class's number.")
         for row in rows:
             if not _CLASS.fullmatch(row[-1]):
                 raise FirstbyteError(f"{' '.join(row)[:60]!r} does not end in a class's number.")
 
         names = [inputs.name(number) for number in range(inputs.count)]
-        by_name: dict[str, set[int]] = {}
+        by_name: dict[str, set[float]] = {}
         for *words, label in rows:
             name = "_".join(re.split(r"[/\\]", " ".join(words))).lower()
             for form in name, name.rpartition(".")[0]:
-                by_name.setdefault(form, set()).add(int(label))
+                by_name.setdefault(form, set()).add(float(label))
         found = [by_name.get(name.lower(), set()) for name in names]
         if not any(found) and all(_CLASS.fullmatch(word) for row in rows for word in row):
             indexed = [row[:-1] for row in rows] == [[str(n)] for n in range(len(names))]
-            return [int(word) for row in rows for word in row[indexed:]]
+            return [float(word) for row in rows for word in row[indexed:]]
         for name, labels in zip(names, found, strict=True):
             if len(labels) != 1:
                 raise FirstbyteError(f"it has {len(labels) or 'no'} labels for {name}.")
