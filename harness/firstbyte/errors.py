@@ -57,5 +57,6 @@ def describe_exception(error: BaseException) -> str:
     )
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
-    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    placed = theirs and not isinstance(error, SyntaxError)  # which gives its own place
+    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if placed else ""
     return f"{type(error).__name__}: {error}{place}"

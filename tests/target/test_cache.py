@@ -1,10 +1,11 @@
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from firstbyte import FirstbyteError
-from firstbyte.target.cache import cached
+from firstbyte.target.cache import KEPT_DAYS, _prune, cached
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +36,18 @@ def test_a_source_edited_during_its_build_does_not_poison_the_cache(cache):
     with pytest.raises(FirstbyteError, match="changed as they built"):
         cached("x", lambda: list(text), lambda _: text.append("new"))
     assert not [path for path in cache.iterdir() if path.is_dir()]
+
+
+def test_only_builds_that_have_long_been_unused_are_removed(cache):
+    def use(name):
+        return cached(name, lambda: [1], lambda _: None)
+
+    used, unused, theirs = use("used"), use("unused"), cache / "notes"
+    theirs.mkdir()
+    long_ago = time.time() - (KEPT_DAYS + 1) * 24 * 3600
+    for folder in used, unused, theirs:
+        os.utime(folder, (long_ago, long_ago))
+    _prune.cache_clear()  # as in a new process
+    use("used")
+    new = use("new")
+    assert {path for path in cache.iterdir() if path.is_dir()} == {used, theirs, new}

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -11,11 +12,14 @@ import pytest
 
 import firstbyte
 from firstbyte import FirstbyteError
+from firstbyte.target.pool import Pool
 from networks import batched, edited, pair, tiny
+from processes import eventually, has_ended
 
 
 def check(target, **options):
-    return firstbyte.check(tiny(), targets=["ref", target, edited("sound")], random=6, **options)
+    targets = ["ref", target, edited("sound")]
+    return firstbyte.check(tiny(), targets=targets, random=6, shrink=False, **options)
 
 
 def at_pool_of_input_4(action):
@@ -32,6 +36,11 @@ def at_pool_of_input_4(action):
     [
         (lambda: os.kill(os.getpid(), signal.SIGSEGV), "crashed", "signal 11"),
         (lambda: sys.exit(0), "crashed", "it exited with status 0"),
+        (
+            lambda: os._exit(0) if os.fork() else time.sleep(600),
+            "crashed",
+            "it exited with status 0",
+        ),
         (lambda: 1 / 0, "crashed", "ZeroDivisionError: division by zero ("),
         (lambda: time.sleep(600), "hung", "no progress for 2 s"),
     ],
@@ -95,6 +104,42 @@ def test_a_target_may_flood_its_output_and_read_its_input():
     assert check(batched("x", lambda _: print("x" * 5_000_000, sys.stdin.read())))
 
 
+def test_a_forked_copy_of_a_target_neither_records_nor_replies():
+    def edit(case, layer, codes):
+        if (case, layer) == ("random_001", "conv") and not os.fork():
+            time.sleep(0.1)
+            codes += 1
+        time.sleep(0.02)
+
+    assert check(edited("x", edit, foreign=True))
+
+
+def test_a_target_that_closes_its_pipes_fails_at_once():
+    result = check(batched("x", lambda _: os.closerange(0, 100)), timeout=600)
+    assert result.targets[1].failure.kind == "crashed"
+
+
+def test_a_reused_worker_cannot_pass_on_what_the_last_run_recorded(tmp_path):
+    target = edited("x", lambda *_: not (tmp_path / "silent").exists(), foreign=True)
+    with Pool() as pool:
+        assert check(target, pool=pool)
+        (tmp_path / "silent").touch()
+        assert check(target, pool=pool).verdict == "incomplete"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_worker_that_died_while_idle_is_replaced_and_nothing_leaks(tmp_path):
+    target = batched("x", lambda _: (tmp_path / "pid").write_text(str(os.getpid())))
+    before = set(Path("/proc/self/fd").iterdir())
+    with Pool() as pool:
+        assert check(target, pool=pool)
+        os.kill(worker := int((tmp_path / "pid").read_text()), signal.SIGKILL)
+        assert eventually(lambda: has_ended(worker))
+        assert check(target, pool=pool)
+    gc.collect()
+    assert len(set(Path("/proc/self/fd").iterdir())) <= len(before)
+
+
 def test_a_target_that_cannot_be_copied_is_an_error():
     with pytest.raises(FirstbyteError, match=r"x: It cannot be copied .*\n.*in load"):
         check(edited("x", foreign=True, lock=threading.Lock()))
@@ -117,29 +162,18 @@ def test_a_record_is_never_cast_or_broadcast_into_shape(name, values, message):
 
 
 SPINNER = """
-import os, pathlib, firstbyte
+import os, pathlib, re, firstbyte
 class Spinner(firstbyte.Target):
     name = "spinner"
     def load(self, job):
         pathlib.Path("pid.tmp").write_text(str(os.getpid()))
         os.rename("pid.tmp", "pid")
-        while True: pass
+        re.match("(a+)+b", "a" * 99)  # it never ends, and holds the interpreter's lock
 try:
     firstbyte.check("mnist_cnn", targets=[Spinner()])
 except firstbyte.Interrupted as interruption:
     print(interruption.result.verdict)
 """
-
-
-def eventually(condition):
-    return any(condition() or time.sleep(0.05) for _ in range(600))
-
-
-def has_ended(pid):
-    try:
-        return ") Z " in Path(f"/proc/{pid}/stat").read_text()
-    except OSError:
-        return True
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -1,5 +1,6 @@
 """The same lanes on Dask's workers. Each builds the targets for itself, from the same paths."""
 
+import os
 import threading
 import uuid
 import weakref
@@ -8,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
+from pathlib import Path
 
 import cloudpickle
 
@@ -49,7 +51,7 @@ class ClusterLanes:
         # Inputs travel with their chunks. As a task, the rest is remade if its worker is lost.
         bare = replace(plan, inputs=from_seed(plan.model, 1, 0), labels=None)
         arithmetics = [find_arithmetic(name) for name in plan.judges]
-        setting = pickled((bare, arithmetics), [entrant.target for entrant in plan.everyone])
+        setting = pickled((bare, arithmetics), [e.target for e in plan.everyone], _Anchoring)
         build_all(plan, pool)  # here too, where a failure is explained and shrunk
         with self._blamed():
             self._run = self._client.submit(_Run, self._name, setting, self.capacity, pure=False)
@@ -61,21 +63,23 @@ class ClusterLanes:
 
         def outcomes() -> dict[Entrant, Outcome]:
             with self._blamed():
-                self._await(future)
-                each = zip(self._everyone, future.result(), strict=True)
+                each = zip(self._everyone, self._await(future), strict=True)
             return {entrant: outcome for entrant, outcome in each if outcome}
 
         return outcomes
 
-    def _await(self, future: "Future[object]") -> None:
+    def _await(self, future: "Future[list[Outcome | None]]") -> list[Outcome | None]:
         """Dask itself would wait for a new worker for ever."""
-        workerless = 0
-        while workerless < WORKERLESS_SECONDS:
+        patience = 2
+        while True:
             with suppress(TimeoutError):
-                future.exception(timeout=1)
-                return
-            workerless = 0 if self._client.nthreads() else workerless + 1
-        raise FirstbyteError(f"it has had no workers for {WORKERLESS_SECONDS} s.")
+                return future.result(timeout=patience)
+            if future.done():  # it is slow to fetch, and each try starts afresh
+                patience *= 2
+            try:
+                self._client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+            except TimeoutError:
+                raise FirstbyteError(f"it has had no workers for {WORKERLESS_SECONDS} s.") from None
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -86,6 +90,15 @@ class ClusterLanes:
     def _release(self) -> None:
         with suppress(Exception), self._client:  # the cluster may be gone
             self._client.run(_Run.stop, self._name, on_error="ignore")
+
+
+class _Anchoring(cloudpickle.Pickler):  # type: ignore[misc]
+    """A worker has another working directory, where a relative path could name another file."""
+
+    def reducer_override(self, value: object) -> object:
+        if isinstance(value, Path) and os.path.exists(value):  # noqa: PTH110
+            return Path, (str(value.absolute()),)
+        return super().reducer_override(value)
 
 
 class _Run:

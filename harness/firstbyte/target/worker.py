@@ -1,5 +1,6 @@
 """Running foreign code in a worker process, where a crash or a hang is only a finding."""
 
+import io
 import math
 import pickle
 import sys
@@ -135,7 +136,9 @@ class WorkerSession:
         return replace(breakdown, output=self._process.output)
 
 
-def pickled(value: object, targets: Iterable[Target]) -> bytes:
+def pickled(
+    value: object, targets: Iterable[Target], pickler: type[pickle.Pickler] = cloudpickle.Pickler
+) -> bytes:
     """For another process: a value that holds these targets."""
     # The worker cannot import pytest's own files by name, so their classes travel whole.
     for cls in (cls for target in targets for cls in type(target).__mro__):
@@ -143,7 +146,8 @@ def pickled(value: object, targets: Iterable[Target]) -> bytes:
         if module and cls.__module__.rpartition(".")[2].startswith(("conftest", "test_")):
             cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(value))
+        pickler(file := io.BytesIO()).dump(value)
+        return file.getvalue()
     except (pickle.PicklingError, TypeError, ValueError, AttributeError) as error:
         raise FirstbyteError(
             f"It cannot be copied to its worker process: {describe_exception(error)}\n"
