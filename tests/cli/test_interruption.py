@@ -1,8 +1,9 @@
-"""A run that is cut short leaves no process, no half-written folder and no pass."""
+"""A run that is cut short leaves no process, half-written folder or pass; none loses a file."""
 
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import firstbyte
+from firstbyte.cli import main
 from networks import tiny
 from processes import eventually, has_ended
 
@@ -109,3 +111,26 @@ def test_a_report_that_cannot_be_printed_is_no_pass():
     buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
     with Path("/dev/full").open("w") as full:
         assert start("info", "tiny.npz", stdout=full, env=buffered).wait() == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check tiny.npz --json",
+        "check tiny.npz --html",
+        "info tiny.npz --json",
+        "ablate tiny.npz --plot",
+        "golden tiny.npz --overwrite --out",
+        "export tiny.npz --out",
+        "netasm alarm.netasm --out",
+    ],
+)
+@pytest.mark.parametrize("name", ["tiny.npz", "weights.json", "photo.png"])
+def test_no_output_replaces_a_file_of_the_users(command, name, capsys):
+    shutil.copy(Path(__file__).parents[2] / "examples/spi/alarm.netasm", ".")
+    Path("weights.json").write_text('{"conv": [1, 2]}')
+    Path("photo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    before = contents()
+    assert main([*command.split(), name]) == 2
+    assert name in capsys.readouterr().err
+    assert contents() == before

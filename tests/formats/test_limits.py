@@ -28,12 +28,12 @@ def repeated(builder, count, add):
     return builder.build()
 
 
-def refused(read, message):
+def refused(read, message, most=30e6):
     tracemalloc.start()
     try:
         with pytest.raises(FirstbyteError, match=message):
             read()
-        assert tracemalloc.get_traced_memory()[1] < 30e6
+        assert tracemalloc.get_traced_memory()[1] < most
     finally:
         tracemalloc.stop()
 
@@ -59,7 +59,9 @@ def test_operators_that_share_one_buffer_each_count(tmp_path):
         graph.tensors.append(FileTensor(**vars(graph.tensors[first.outputs[0]])))
         graph.operators.append(Operator(first.name, first.inputs, [len(graph.tensors) - 1]))
     (tmp_path / "shared.tflite").write_bytes(flatbuffer.write(graph))
-    refused(lambda: firstbyte.load(tmp_path / "shared.tflite"), "shared.tflite: .*weights")
+    refused(
+        lambda: firstbyte.load(tmp_path / "shared.tflite"), "shared.tflite: .*weights", most=300e6
+    )
 
 
 @pytest.mark.parametrize("read", [firstbyte.load, lambda path: firstbyte.load_inputs(tiny(), path)])

@@ -62,12 +62,18 @@ def script() -> None:
     """`main`, with the settings that belong to a whole process."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("firstbyte").setLevel(logging.INFO)
+    logging.getLogger("asyncio").disabled = True  # its tracebacks of a cluster that is lost
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     _interrupt_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
-    status = main()
-    with suppress(OSError):  # or Python would try again on its way out, and change the status
-        sys.stdout.close()
+    status = NOT_CHECKED
+    with suppress(OSError):  # on a full disk, even the message may fail
+        status = main()
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on its way out, and change the status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
 
 

@@ -6,8 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...errors import FirstbyteError, about
-from ...formats import netasm
-from ...formats.atomic import staged
+from ...formats import atomic, netasm
 from ...formats.netasm.parser import parse_integer
 from ...formats.netasm.source import DenseSource
 from ...spi.build import Build
@@ -86,8 +85,16 @@ def _put(arguments: Namespace, text: str, data: bytes) -> None:
         given.resolve() for given in (arguments.file, arguments.weights) if given
     }:
         raise FirstbyteError(f"{path} is an input, and --out would overwrite it.")
-    with staged(path) as draft, about(path):
-        draft.write_bytes(data)
+    if path.is_file() and path.stat().st_size and (arguments.disassemble or not _is_frames(path)):
+        raise FirstbyteError(f"{path} exists, and --out replaces only frames by frames.")
+    atomic.write(path, data)
+
+
+def _is_frames(path: Path) -> bool:
+    try:
+        return netasm.to_binary(netasm.read_frames(path)) == path.read_bytes()
+    except FirstbyteError:
+        return False
 
 
 def _number(text: str) -> int:
