@@ -134,6 +134,7 @@ def test_an_error_names_the_file_line_and_cause(run, old, new, message):
         (GRAPH, "--addr-width 17", "the inputs (030000 to 030003) would lie beyond 17-bit"),
         (GRAPH, "--out net.netasm", "net.netasm is an input, and --out would overwrite it."),
         (GRAPH.encode("utf-16"), "", "it is not UTF-8 text"),
+        (f"# mine\n{GRAPH}", "", "line 1: a comment begins with a semicolon"),
         ("", "", "it holds no directives"),
         (DENSE, "", "line 4: this layer has 4 inputs, which is no multiple of PARALLEL, 8."),
         (DENSE, "--parallel 4 --n-inputs 4", "line 3: this layer has 8 inputs, but N_INPUTS is 4."),

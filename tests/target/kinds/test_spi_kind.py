@@ -101,6 +101,12 @@ def test_a_clock_too_fast_for_the_ram_is_named_as_the_cause(run):
 
 
 @pytest.mark.slow
+def test_a_memory_model_may_object_until_reset_ends(run):
+    guard = "always @(posedge sys_clk) if (!sys_rst_n) $fatal;\nendmodule"
+    assert "agree" in run(CHECK_RTL, 0, "rtl/sim_board.v", "endmodule", guard)
+
+
+@pytest.mark.slow
 def test_a_memory_model_sees_time_pass_and_can_stop_the_run(run):
     guard = 'always @(posedge sys_clk) if ($time > 50_000) $fatal(1, "too late");\nendmodule'
     Path("rtl/tiny_nn.v").write_text("`timescale 1ns/1ps\n" + Path("rtl/tiny_nn.v").read_text())

@@ -48,6 +48,17 @@ def test_a_plain_store_is_not_blamed_for_the_read_that_gcc_needs(project):
 
 
 @slow
+def test_a_bit_field_that_cannot_be_read_back_gives_no_false_pass(project):
+    body = """
+        struct halves { uint8_t low : 4, high : 4; };
+        AT(uint8_t, 0x90000001) = in[0];
+        AT(struct halves, 0x90000001).high = 0;  /* too soon: the low half still reads as 0 */
+        for (int i = 0; i < 200; i++) out[0] = AT(uint8_t, 0x90000001);
+    """
+    assert not check(project, body)
+
+
+@slow
 @pytest.mark.parametrize(
     ("body", "old", "new", "advice"),
     [

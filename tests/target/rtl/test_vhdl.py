@@ -52,10 +52,12 @@ def unmended(monkeypatch):
     monkeypatch.setattr(vhdl, "mend", lambda verilog: (verilog, []))
 
 
-def test_dropped_flip_flops_are_put_back(project):
-    result, remarks = check(project, HOLDING, "stored")
+@pytest.mark.parametrize("way", ["stored", pytest.param("divided", marks=slow)])
+def test_known_faults_of_the_translator_are_mended(project, way):
+    result, remarks = check(project, HOLDING, way)
     assert result
-    assert "carried on" not in remarks
+    assert "which was mended" in remarks
+    assert "GHDL's simulator" not in remarks
 
 
 def test_a_design_is_not_blamed_for_its_translation(project, unmended):

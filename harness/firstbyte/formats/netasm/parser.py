@@ -100,6 +100,8 @@ def _lines(text: str) -> Iterator[_Line]:
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if words := line.partition(";")[0].split():
             if (keyword := words[0].upper()) not in _FORMS:
+                if keyword.startswith(("#", "//")):
+                    raise error(number, "a comment begins with a semicolon")
                 known = ", ".join(_FORMS)
                 raise error(number, f"{words[0][:40]!r} is no directive. Choose from: {known}")
             if len(words) != len(_FORMS[keyword].split()):

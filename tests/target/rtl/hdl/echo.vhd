@@ -40,6 +40,17 @@ begin
     y <= store(0) or primed(0) when slot = 0 else store(1);
   end generate;
 
+  -- Every sign matters here, and Verilog reserves the names.
+  divided : if WAY = "divided" generate
+    signal input, reg, table, output : integer := 0;
+  begin
+    input <= to_integer(a);
+    reg <= input / 5 * 5 + input rem 5 when rising_edge(Clk);
+    table <= input mod 5 + (-input) mod (-5) when rising_edge(Clk);
+    output <= to_integer(abs a) - to_integer(abs (-a));
+    y <= to_signed(reg + table + output, 8);
+  end generate;
+
   behavioural : if WAY = "behavioural" generate
     process
     begin

@@ -37,14 +37,14 @@ _SIGNALS = {
     "apb": {
         "psel": Signal(True, aliases="pselx"),
         **dict.fromkeys(["penable", "pwrite", "paddr", "pwdata"], _IN),
-        "pstrb": _MAYBE_IN,
+        **dict.fromkeys(["pstrb", "pprot"], _MAYBE_IN),
         "prdata": _OUT,
         **dict.fromkeys(["pready", "pslverr"], _MAYBE_OUT),
     },
     "axi4-lite": {
         **dict.fromkeys(["awvalid", "awaddr", "wvalid", "wdata", "bready"], _IN),
         **dict.fromkeys(["arvalid", "araddr", "rready"], _IN),
-        "wstrb": _MAYBE_IN,
+        **dict.fromkeys(["wstrb", "awprot", "arprot"], _MAYBE_IN),
         **dict.fromkeys(["awready", "wready", "bvalid", "arready", "rvalid", "rdata"], _OUT),
         **dict.fromkeys(["bresp", "rresp"], _MAYBE_OUT),
     },

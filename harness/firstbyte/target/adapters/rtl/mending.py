@@ -3,6 +3,22 @@
 import re
 from collections import defaultdict
 
+_BINARY = r"= (\S+) {} (\S+); // {}"
+_A, _B = r"$signed(\1)", r"$signed(\2)"
+_SIGNED = {
+    r"= \$signed\(([^()]+)\) >> ": f"= {_A} >>> ",
+    _BINARY.format("/", "sdiv"): f"= {_A} / {_B};",
+    _BINARY.format("%", "srem"): f"= {_A} % {_B};",
+    _BINARY.format("%", "smod"): (
+        f"= {_A} % {_B} + ({_A} % {_B} != 0 && ({_A} < 0) != ({_B} < 0) ? {_B} : 0);"
+    ),
+    r"(\w+) <= std_logic_vector\(abs \$signed\((\w+)\)\);": rf"assign \1 = {_B} < 0 ? -\2 : \2;",
+}
+# VHDL's names that are keywords of Verilog, unless they begin a declaration.
+_KEYWORD = re.compile(
+    r"(?m)^ *\(?(?:input|output|reg|wire) (?!<?=)"
+    r"|\b(input|output|reg|wire|buf|cell|config|edge|event|small|large|table|task)\b"
+)
 _LOST_EDGE = re.compile(r"assign (\w+) = 1'b0; // posedge")
 # A signal with an initial value is written as a block, and any other as an assignment.
 _SIGNAL = re.compile(r"(?:assign|always @\*\s+) ?(\w+) = (\w+); // \(i?signal\)")
@@ -10,13 +26,16 @@ _SIGNAL = re.compile(r"(?:assign|always @\*\s+) ?(\w+) = (\w+); // \(i?signal\)"
 
 def mend(verilog: str) -> tuple[str, list[str]]:
     """The text, and what the translator had done wrong."""
-    shifted = re.sub(r"(= \$signed\([^()]+\)) >> ", r"\1 >>> ", verilog)
-    stored = "".join(map(_restore_flip_flops, re.split(r"(?m)^(?=module )", shifted)))
+    signed = verilog
+    for pattern, replacement in _SIGNED.items():
+        signed = re.sub(pattern, replacement, signed)
+    stored = "".join(map(_restore_flip_flops, re.split(r"(?m)^(?=module )", signed)))
     faults = {
-        "made signed shifts logical": shifted != verilog,
-        "dropped the flip-flops of an array": stored != shifted,
+        "got signed arithmetic wrong": signed != verilog,
+        "dropped the flip-flops of an array": stored != signed,
     }
-    return stored, [fault for fault, found in faults.items() if found]
+    escaped = _KEYWORD.sub(lambda word: f"\\{word[1]} " if word[1] else word[0], stored)
+    return escaped, [fault for fault, found in faults.items() if found]
 
 
 def _restore_flip_flops(module: str) -> str:

@@ -128,9 +128,9 @@ class Board(Configured, CompiledModel):
 
     def _doubt_ourselves(self, agrees: Callable[[Target], bool]) -> Opinion | None:
         """What firstbyte added to the user's work is no ground for blaming it."""
-        if self._noted("read-first") and agrees(plain := self.variant(reads_first=False)):
+        if self._noted("read-first") and agrees(self.variant(reads_first=False)):
             finding = "A read before each store that is not volatile upset it, so none was made."
-            return Opinion("hidden-read", finding, plain)
+            return Opinion("hidden-read", finding, self.variant(reads_first=False))
         if self._noted("unreplayed"):
             log.info("replaying %s in GHDL's simulator, as far as where it went wrong", self.name)
             replayed = self._with(replay_cycles=2**63)

@@ -11,6 +11,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <random>
 #include <utility>
 
 #include "board.h"
@@ -77,6 +79,11 @@ void each_word(Range range, Action action)
             each_word(range, [kind](uint32_t address, uint32_t, uint32_t, uint32_t lanes) {
                 word(address) = transfer({false, address, lanes, 0, kind != kLoad});
             });
+        }
+        if (kind == kPlainStore && !hides_reads) {  // so that a hidden load finds nothing of use
+            static std::minstd_rand junk;
+            std::generate_n(reinterpret_cast<uint8_t *>(range.start), range.end - range.start,
+                            std::ref(junk));
         }
         unsent = kind == kLoad ? Range() : range;
         return;
