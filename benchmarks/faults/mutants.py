@@ -53,8 +53,8 @@ def judge(mutant: Mutant, name: str, copy: Copy, seed: int) -> tuple[str, str] |
     details = " ".join([f"after {result.fuzzing.networks}", *(cause.id for cause in pair.causes)])
     if not causes:
         return "unexplained" if pair.verdict == "diverged" else "broke down", details
-    assert pair.shrunk and pair.shrunk.path
-    case = saved.read(Path(pair.shrunk.path))
+    assert pair.shrunk
+    case = saved.read(Path(str(pair.shrunk.path)))
     return "named" if set(causes) <= reproducing(target, case) else "misnamed", details
 
 

@@ -1,4 +1,4 @@
-"""Mechanical mutants of the C and RTL arithmetic: one operator swapped, or one constant off by one."""
+"""Mutants of the C and RTL arithmetic: one operator swapped, or one constant off by one."""
 
 import hashlib
 import re

@@ -85,8 +85,8 @@ def line(row: Row) -> str:
     outcome = naming(fault, score) if score.placed else "misplaced" if score.found else "missed"
     return (
         f"{fault.target:6} {fault.name:57} {outcome:11} {'golden' * row.golden:6} "
-        f"{score.networks:4} networks {score.macs:5} MACs {row.cpu:4.1f} s  {' '.join(score.causes)}"
-    )
+        f"{score.networks:4} networks {score.macs:5} MACs {row.cpu:4.1f} s  "
+    ) + " ".join(score.causes)
 
 
 def totals(title: str, rows: Sequence[Row]) -> list[str]:

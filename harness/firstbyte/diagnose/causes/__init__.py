@@ -16,7 +16,7 @@ from .faults import add_fault, known_faults
 from .hidden import whole_model_faults
 from .matching import distinct, fitting
 from .pattern import describe
-from .probing import probed
+from .probing import Prober
 from .scene import Fault, Scene
 from .working import working
 
@@ -48,17 +48,9 @@ def keeps_its_cause(original: Finding, candidate: Finding) -> bool:
 
 
 def _explain(finding: Finding, pairs: list[Pair], pool: Pool) -> list[Pair]:
-    culprit, plan = finding.culprit, finding.comparison.plan
-    scene, actual = _evidence(finding)
-    faults: list[Fault] = []
-    if not finding.causes:  # else its adapter has established one
-        faults = fitting(_suspected(finding, scene), scene, actual)
-        if faults and not culprit.target.recorded_cases():
-            faults = probed(faults, scene, culprit, plan, pool)
-    causes = [
-        Cause(fault.id, culprit.label, fault.finding, fault.fix, finding.layer, actual.nbytes)
-        for fault in distinct(faults)
-    ]
+    culprit, (scene, actual) = finding.culprit, _evidence(finding)
+    # Its adapter may have established one already.
+    causes = [] if finding.causes else _causes(finding, scene, actual, pool)
     pattern = (
         None if causes or finding.causes else f"unexplained: {describe(scene.expected, actual)}"
     )
@@ -79,6 +71,18 @@ def _explain(finding: Finding, pairs: list[Pair], pool: Pool) -> list[Pair]:
         return structs.replace(pair, pattern=pattern, working=steps)
 
     return list(map(annotated, pairs))
+
+
+def _causes(finding: Finding, scene: Scene, actual: Array, pool: Pool) -> list[Cause]:
+    label, layer = finding.culprit.label, finding.layer
+    faults = fitting(_suspected(finding, scene), scene, actual)
+    if not finding.culprit.target.recorded_cases():
+        prober = Prober(scene, finding.culprit, finding.comparison.plan, pool)
+        faults = faults and prober.tested(faults)
+        if not faults and prober.carries_state():
+            sentence = "state is left over: its bytes depend on the input before"
+            return [Cause("leftover-state", label, sentence, "Reset it for each input.", layer)]
+    return [Cause(f.id, label, f.finding, f.fix, layer, actual.nbytes) for f in distinct(faults)]
 
 
 def _suspected(finding: Finding, scene: Scene) -> list[Fault]:

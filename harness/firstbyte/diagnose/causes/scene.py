@@ -10,9 +10,13 @@ from msgspec.structs import replace
 
 from ...model import CLASS, Array, Layer, Model
 from ...model.layers import Reshape, Weighted
-from ...reference import Arithmetic, Rounding
+from ...reference import Arithmetic, Rounding, prepare
 from ...reference.kernels import Formula, make_kernel
-from ...reference.kernels.weighted import accumulating
+from ...reference.kernels.weighted import accumulating, requantizer
+from ..case import model_of
+
+_REQUANTIZING = {"weight_scales", "clamp"}
+"""Fields that leave the accumulators as they are."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,9 @@ class Scene:
     ) -> Array:
         """The reference's kernel, with other input codes, another rule, or other fields."""
         layer: Layer = replace(self.layer, **fields) if fields else self.layer
+        if isinstance(layer, Weighted) and codes is None and set(fields) <= _REQUANTIZING:
+            rounding = rule if isinstance(rule, Rounding) else self.arithmetic.rounding(layer)
+            return requantizer(layer, rounding)(self.accumulators.astype(np.int32))
         first, *rest = (self.codes[source.name] for source in self.layer.inputs)
         kernel = make_kernel(layer, rule or self.arithmetic.rule(self.layer))
         return kernel(first if codes is None else codes, *rest)
@@ -79,6 +86,23 @@ class Scene:
     def requantize(self, accumulators: Array) -> Array:
         return self._requantizer(accumulators.astype(np.int32))
 
+    def top(self) -> "Scene | None":
+        """A tall convolution on as few input rows as leave its first output row as it is."""
+        layer = self.layer
+        if self.op not in ("conv", "depthwise") or len(layer.inputs[0].shape) != 3:
+            return None
+        (source,), window = layer.inputs, layer.window
+        rows = window.span[0] + 1  # a fault may read on into the next
+        if 2 * rows > source.shape[0]:
+            return None
+        source = replace(source, shape=(rows, *source.shape[1:]))
+        output = replace(layer.output, shape=window.output_shape(source, len(layer.bias)))
+        layer = replace(layer, inputs=(source,), output=output)
+        codes = {source.name: self.input[:, :rows]}
+        codes[layer.name] = prepare(layer, self.arithmetic)(codes[source.name])
+        model = model_of([layer], self.model.name, self.arithmetic.name)
+        return Scene(model, self.stage, self.arithmetic, codes)
+
     def rows(self, rows: Any) -> "Scene":
         codes = {name: batch[rows] for name, batch in self.codes.items()}
         return Scene(self.model, self.stage, self.arithmetic, codes)
@@ -98,12 +122,14 @@ class Fault:
     """The codes that a target with this fault gives, or None where it does not apply."""
     whole_model: bool = False
     """Whether the replay starts from the model's inputs, rather than the layer's."""
+    local: bool = False
+    """Whether its first output row depends only on the input rows near it."""
 
 
 Replay = Callable[[Scene], Array | None]
 
 
 def forms(
-    id: str, fix: str, operators: Collection[str], *findings: tuple[str, Replay]
+    id: str, fix: str, operators: Collection[str], *findings: tuple[str, Replay], local: bool = True
 ) -> list[Fault]:
-    return [Fault(id, finding, fix, operators, replay) for finding, replay in findings]
+    return [Fault(id, finding, fix, operators, replay, local=local) for finding, replay in findings]

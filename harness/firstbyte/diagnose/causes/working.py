@@ -8,7 +8,7 @@ from ...model import CLASS, Array
 from ...model.layers import Activation, Binary, Pool, Quantize, Weighted
 from ...model.tensor import with_rank
 from ...reference.parameters import weighted_ratios
-from ...reference.rounding import FixedPoint
+from ...reference.rounding import FixedPoint, FloatingPoint
 from ..aim.solve import tap_indices
 from .faults.clamping import unclamped
 from .scene import Scene
@@ -60,9 +60,10 @@ def _weighted(scene: Scene, element: int) -> Iterator[str]:
     )
     w = layer.weights[channel].ravel().astype(np.int64) - layer.weight_zero_point
     live = np.flatnonzero(x * w)
-    products = " + ".join(f"{x[tap]}×{w[tap]}" for tap in live[:_SHOWN]) or "0"
+    products = " + ".join(f"{x[tap]}×{w[tap]}" for tap in live[:_SHOWN])
     more = f" + … ({len(live):,} of {len(taps):,} are not 0)" if len(live) > _SHOWN else ""
-    yield f"taps, less their zero points: {products}{more} = {x @ w:,}"
+    total = f"{products}{more} = {x @ w:,}" if products else "every product is 0"
+    yield f"taps, less their zero points: {total}"
     accumulator, bias = int(scene.accumulators.flat[element]), int(layer.bias[channel])
     if rule := layer.integer:
         multiplier, shift = (
@@ -76,11 +77,14 @@ def _weighted(scene: Scene, element: int) -> Iterator[str]:
     rounding = scene.arithmetic.rounding(layer)
     ratios = weighted_ratios(layer, rounding)
     yield f"with the bias of {bias:,}, accumulator {accumulator:,}"
-    how = ""
+    how, scaled = "", accumulator * ratios[channel]
+    if isinstance(rounding, FloatingPoint) and rounding.dtype == "float32":
+        with np.errstate(over="ignore"):
+            scaled = float(np.float32(accumulator) * np.float32(ratios[channel]))
     if isinstance(rounding, FixedPoint):
         multipliers, exponents = rounding.split(ratios)
         how = f" (multiplier {multipliers[channel]}, shift {exponents[channel]})"
-    yield f"× {ratios[channel]:.9g}{how} = {accumulator * ratios[channel]:.9g}"
+    yield f"× {ratios[channel]:.9g}{how} = {scaled:.9g}"
 
 
 def _clamped(scene: Scene, rounded: int, result: int) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ....errors import FirstbyteError
 from ..scene import Fault, Scene
-from . import accumulating, clamping, layout, padding, pooling, rounding, tiling
+from . import accumulating, channels, clamping, layout, padding, pooling, rounding, tiling
 
-_MODULES = accumulating, clamping, layout, padding, pooling, tiling
+_MODULES = accumulating, channels, clamping, layout, padding, pooling, tiling
 _added: list[Fault] = []
 
 

@@ -17,7 +17,7 @@ from ..scene import Replay, Scene, forms
 
 def wrap(x: Array, bits: int) -> Array:
     half = 1 << (bits - 1)
-    return (x + half) % (2 * half) - half
+    return ((x + half) & (2 * half - 1)) - half
 
 
 def signed_view(scene: Scene) -> tuple[Array, int]:
@@ -49,7 +49,13 @@ def _weight_sums(scene: Scene) -> Array:
 
 
 def _bias(change: Callable[[Array], Array]) -> Replay:
-    return lambda scene: scene.run(bias=change(scene.layer.bias.astype(np.int64)).astype(np.int32))
+    return lambda scene: with_bias(change(scene.layer.bias.astype(np.int64)), scene)
+
+
+def with_bias(bias: Array, scene: Scene) -> Array:
+    if scene.layer.integer and scene.layer.integer.bias_after:
+        return scene.run(bias=bias.astype(np.int32))
+    return scene.requantize(scene.accumulators + (bias - scene.layer.bias))
 
 
 def _bias_after_scaling(scene: Scene) -> Array:
@@ -68,23 +74,32 @@ def _narrow(limit: Callable[[Array, int], Array], bits: int, part: str, scene: S
     return scene.requantize(limit(scene.accumulators - outside, bits) + outside)
 
 
-def _saturating_pairs(shift: Callable[[int], int], scene: Scene) -> Array | None:
-    """Neighbouring products are added in 16 bits. The codes are moved by shift(zero point)."""
-    layer = scene.layer
-    x, zero_point = signed_view(scene)
+def _in_runs(
+    limit: Callable[[Array], Array], taps: int, centred: bool, scene: Scene
+) -> Array | None:
+    """The sum of each run of so many products passes through `limit`.
+
+    The codes have had their zero point taken off, or else have been made unsigned.
+    """
+    layer, (x, zero_point) = scene.layer, signed_view(scene)
+    x, fill = (x - zero_point, 0) if centred else (x + 128, zero_point + 128)
     if isinstance(layer, Conv) and layer.groups == 1:
-        x = im2col(slide(pad(images(x), layer.window, zero_point), layer.window))
+        x = im2col(slide(pad(images(x), layer.window, fill), layer.window))
     elif not isinstance(layer, Dense):
         return None
-    weights = layer.weights.reshape(len(layer.bias), -1).astype(np.int32) - layer.weight_zero_point
-    x = (x.reshape(-1, weights.shape[1]) + shift(zero_point)).astype(np.int32)
-    # Only large pairs of weights can saturate, and they are few.
-    lost = np.zeros((len(x), len(weights)), np.int64)
-    even, odd = weights[:, 0:-1:2], weights[:, 1::2]
-    risky = (np.abs(even) + np.abs(odd)) * np.abs(x).max() >= 2**15
-    for channel, pairs in enumerate(map(np.flatnonzero, risky)):
-        sums = x[:, 2 * pairs] * even[channel, pairs] + x[:, 2 * pairs + 1] * odd[channel, pairs]
-        lost[:, channel] = (saturate(sums, 16) - sums).sum(axis=1)
+    weights = layer.weights.reshape(len(layer.bias), -1).astype(np.int16) - layer.weight_zero_point
+
+    def by_run(rows: Array) -> Array:
+        """[run, row, tap]"""
+        whole = np.pad(rows, [(0, 0), (0, -rows.shape[1] % taps)]).astype(float)
+        return whole.reshape(len(rows), -1, taps).swapaxes(0, 1)
+
+    x, weights = by_run(x.reshape(-1, weights.shape[1])), by_run(weights).swapaxes(1, 2)
+    lost = np.zeros((x.shape[1], len(layer.bias)), np.int64)
+    step = max(1, (1 << 16) // lost.size)
+    for runs in (slice(start, start + step) for start in range(0, len(x), step)):
+        sums = (x[runs] @ weights[runs]).astype(np.int64)
+        lost += (limit(sums) - sums).sum(axis=0)
     return scene.requantize(scene.accumulators + lost.reshape(scene.accumulators.shape))
 
 
@@ -94,14 +109,6 @@ def _unsigned_weights(scene: Scene) -> Array:
         layer, weights=(layer.weights < 0).astype(np.int8), weight_zero_point=0, bias=0 * layer.bias
     )
     return scene.requantize(scene.accumulators + 256 * scene.accumulate(negative, scene.input))
-
-
-def _first_scale(scene: Scene) -> Array:
-    if rule := scene.layer.integer:
-        return scene.run(
-            integer=replace(rule, multipliers=rule.multipliers[:1], shifts=rule.shifts[:1])
-        )
-    return scene.run(weight_scales=scene.layer.weight_scales[:1])
 
 
 _CENTRE = "Subtract the input's zero point from each code, in 16 bits or more."
@@ -176,28 +183,15 @@ FAULTS = [
         ("multiplies the bias by 256", _bias(lambda bias: bias << 8)),
     ),
     *forms(
-        "bias-channel",
-        "Index the bias by output channel.",
-        WEIGHTED,
-        ("gives every channel the first one's bias", _bias(lambda b: np.resize(b[:1], len(b)))),
-        (
-            "gives every tile of 8 channels the first one's biases",
-            _bias(lambda b: np.resize(b[:8], len(b))),
-        ),
-    ),
-    *forms(
-        "first-scale",
-        "Index the scales, or multipliers and shifts, by output channel.",
-        WEIGHTED,
-        ("uses the first channel's scale for every channel", _first_scale),
-    ),
-    *forms(
         "saturating-pairs",
         "Widen products to 32 bits before adding them; pmaddubsw does not.",
         WEIGHTED,
         *(
-            ("saturates each pair of products at 16 bits", partial(_saturating_pairs, shift))
-            for shift in (lambda z: 128, lambda z: -z)
+            (
+                "saturates each pair of products at 16 bits",
+                partial(_in_runs, partial(saturate, bits=16), 2, centred),
+            )
+            for centred in (False, True)
         ),
     ),
     *forms(
@@ -212,6 +206,13 @@ FAULTS = [
             ]
             for bits in widths
             for part in ("all", "products", "raw products")
+        ),
+        *(
+            (
+                f"wraps the sum of each {taps} products at {bits} bits",
+                partial(_in_runs, partial(wrap, bits=bits), taps, True),
+            )
+            for taps, bits in [(1, 16), (2, 16), (4, 16), (8, 16), (8, 18), (16, 16)]
         ),
     ),
 ]

@@ -55,7 +55,7 @@ _ORDERS: dict[str, list[tuple[int, ...]]] = {
 }
 _HWC = "Keep activations in HWC order, or give the tap or dump the layout CHW."
 FAULTS = [
-    *forms("chw-order", _HWC, OPERATORS, ("writes its output in CHW order", _writing)),
+    *forms("chw-order", _HWC, OPERATORS, ("writes its output in CHW order", _writing), local=False),
     *forms(
         "chw-order",
         _HWC,
@@ -63,6 +63,7 @@ FAULTS = [
         ("flattens or is given its input in CHW order", _given_chw),
         ("reads its HWC input as CHW", _reading),
         ("reads and writes CHW, on HWC data", lambda scene: _writing(scene, _reading(scene))),
+        local=False,
     ),
     *forms(
         "weights-transposed",

@@ -41,6 +41,15 @@ def _moved(move: Callable[[Pair], Pair], axes: tuple[int, ...], scene: Scene) ->
     return scene.run(window=replace(window, padding=(rows, columns)))
 
 
+def _centred(extra: int, scene: Scene) -> Array:
+    """As if the stride were 1. The output keeps its size."""
+    stack, window = images(scene.input), scene.layer.window
+    rows, columns = (((span - 1 + extra) // 2, span) for span in window.span)
+    padded = pad(stack, replace(window, padding=(rows, columns)), scene.layer.inputs[0].zero_point)
+    height, width = (n + sum(p) for n, p in zip(stack.shape[1:3], window.padding, strict=True))
+    return on_padded(scene, padded[:, :height, :width])
+
+
 def _running_on(scene: Scene) -> Array:
     """Past the end of a row lies the start of the next."""
     stack, window = images(scene.input), scene.layer.window
@@ -83,6 +92,12 @@ FAULTS = [
             for finding, move in _MOVES.items()
             for where, axes in _AXES.items()
         ),
+    ),
+    *forms(
+        "padding-side",
+        "SAME's padding depends on the stride and the input's size too.",
+        _CONVOLUTIONS,
+        *(("pads by half the kernel, as PyTorch does", partial(_centred, n)) for n in (0, 1)),
     ),
     *forms(
         "padding-dropped",

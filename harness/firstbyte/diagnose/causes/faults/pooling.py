@@ -56,6 +56,13 @@ def _compared_unsigned(scene: Scene) -> Array | None:
     return (largest ^ flip).clip(*scene.layer.clamp)
 
 
+def _widened_unsigned(scene: Scene) -> Array:
+    """The clamp then takes every negative code for too large."""
+    x = scene.input
+    negative = x < 128 * (x.dtype == np.uint8)
+    return scene.run(np.where(negative, np.iinfo(x.dtype).max, x).astype(x.dtype))
+
+
 def _logits(scene: Scene) -> Array:
     return scene.input.reshape(len(scene.input), -1).astype(np.int64)
 
@@ -104,6 +111,7 @@ FAULTS = [
         "Compare int8_t. Plain char is unsigned on Arm and RISC-V.",
         ["max_pool"],
         ("compares bytes as unsigned", _compared_unsigned),
+        ("reads bytes as unsigned", _widened_unsigned),
     ),
     *forms(
         "last-maximum",

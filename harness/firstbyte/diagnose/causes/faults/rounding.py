@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
 
-from ....model import Array, Layer
+from ....model import CLASS, Array, Layer
 from ....model.layers import Weighted
 from ....model.layers.weighted import IntegerRounding
 from ....reference import ARITHMETICS, Arithmetic
@@ -70,6 +70,16 @@ class _Chopped(FixedPoint):
         return multipliers >> (self.bits - self.kept) << (self.bits - self.kept), exponents
 
 
+@dataclass(frozen=True)
+class _Cast(FixedPoint):
+    """The multiplier is cast to an integer, not rounded."""
+
+    def split(self, ratios: Array) -> tuple[Array, Array]:
+        exponents = np.frexp(ratios)[1].astype(np.int64)
+        multipliers = np.ldexp(ratios, self.bits - 1 - exponents).astype(np.int64)
+        return fp.limit_shift(multipliers, exponents)
+
+
 _ORDERS = {
     "input × (weight / output)": lambda a, b, out: a * (b / out),
     "(input / output) × weight": lambda a, b, out: a / out * b,
@@ -90,6 +100,8 @@ def rivals(layer: Layer, arithmetic: Arithmetic) -> list[Rival]:
 
 def faults(scene: Scene) -> Iterator[Fault]:
     layer, arithmetic = scene.layer, scene.arithmetic
+    if scene.stage == CLASS:
+        return
     if isinstance(layer, Weighted) and layer.integer:
         yield from _of_integer_scale(scene)
         return
@@ -99,13 +111,19 @@ def faults(scene: Scene) -> Iterator[Fault]:
         if alike:
             finding += f", as {' and '.join(alike[:3])} do{'es' * (len(alike) == 1)}"
             fix += f". Or, if that is meant, check with --arithmetic {alike[0]}"
-        yield Fault(id, finding, f"{fix}.", [layer.op], partial(Scene.run, rule=rule))
+        yield Fault(id, finding, f"{fix}.", [layer.op], partial(Scene.run, rule=rule), local=True)
+
+
+def _half_then_truncate(v: Array) -> Array:
+    return np.trunc(v + v.dtype.type(0.5))
 
 
 def _edits(right: Rounding | Formula) -> Iterator[Rival]:
     if isinstance(right, FloatingPoint):
         for id, finding, _, to_whole in _TIES.values():
             yield id, finding, replace(right, to_whole=to_whole)
+        finding = "adds a half and truncates, even below zero"
+        yield "half-then-truncate", finding, replace(right, to_whole=_half_then_truncate)
         if right.dtype == "float32":
             yield "float64", "scales in float64", ROUNDINGS["float64"]
             yield (
@@ -151,12 +169,14 @@ def _fixed_point_edits(right: FixedPoint) -> Iterator[Rival]:
     if right.product:
         finding = "shifts the nudged product, where it should divide"
         yield "nudge-then-shift", finding, replace(right, product=fp.shift_nudged)
-    for bits in 8, 12, 16, 24, 32:
+    for bits in 8, 12, 16, 18, 24, 25, 32:  # 18 and 25 are the ports of FPGAs' multipliers
         id = "narrow-multiplier" if bits < right.bits else "wide-multiplier"
         yield id, f"uses a {bits}-bit multiplier", replace(right, bits=bits)
         if bits < right.bits:
             finding = f"keeps only the top {bits} bits of the multiplier"
             yield id, finding, _Chopped(**vars(right), kept=bits)
+    if not right.shared_shift:
+        yield "multiplier-truncated", "truncates the multiplier", _Cast(**vars(right))
     shared = "shares one shift among all channels", "gives each channel its own shift"
     toggled = replace(right, shared_shift=not right.shared_shift)
     yield (
@@ -168,7 +188,9 @@ def _fixed_point_edits(right: FixedPoint) -> Iterator[Rival]:
 
 def _others(layer: Layer, scales: bool) -> Iterator[Rival]:
     for name, (id, finding) in _NAMED.items() if scales else ():
-        yield id, finding, ROUNDINGS[name]
+        yield id, finding, (rule := ROUNDINGS[name])
+        if id == "float-requantization":  # as where a code generator works out the ratio
+            yield id, f"{finding}, by a ratio formed in float64", replace(rule, precision="float64")
     for name, arithmetic in ARITHMETICS.items():
         if (
             scales

@@ -6,7 +6,7 @@ from ....model import Array
 from ....reference.arithmetic import WEIGHTED
 from ..scene import Scene, forms
 
-_WIDTHS = 2, 4, 8, 16, 32
+_WIDTHS = 32, 16, 8, 4, 2
 
 
 def _inputs_dropped(width: int, flat: bool, scene: Scene) -> Array:
@@ -45,11 +45,19 @@ def _never_cleared(scene: Scene) -> Array:
     return scene.requantize(products.reshape(scene.accumulators.shape) + scene.layer.bias)
 
 
-def _read_early(width: int, scene: Scene) -> Array:
+def _last_tile_only(width: int, scene: Scene) -> Array:
+    weights = scene.layer.weights.copy()
+    rows = weights.reshape(len(weights), -1)
+    rows[:, : (rows.shape[1] - 1) // width * width] = scene.layer.weight_zero_point
+    return scene.run(weights=weights)
+
+
+def _read_early(width: int, what: str, scene: Scene) -> Array:
     """The first tile is left as it should be, having nothing before it."""
-    sums = _table(scene.accumulators).copy()
-    sums[..., width:] = sums[..., :-width]
-    return scene.requantize(sums)
+    bias = scene.layer.bias * (what == "products")
+    values = scene.expected.copy() if what == "codes" else scene.accumulators - bias
+    values[..., width:] = values[..., :-width]
+    return values if what == "codes" else scene.requantize(values + bias)
 
 
 FAULTS = [
@@ -94,8 +102,18 @@ FAULTS = [
         "Wait until the tile is done before reading it.",
         WEIGHTED,
         *(
-            (f"gives each tile of {n} channels the sums of the one before", partial(_read_early, n))
+            (
+                f"gives each tile of {n} channels the {what} of the one before",
+                partial(_read_early, n, what),
+            )
             for n in (4, 8, 16)
+            for what in ("products", "sums", "codes")
         ),
+    ),
+    *forms(
+        "last-tile-only",
+        "Add each tile's sums to those of the tiles before.",
+        WEIGHTED,
+        *((f"sums only the last tile of {n} taps", partial(_last_tile_only, n)) for n in _WIDTHS),
     ),
 ]
