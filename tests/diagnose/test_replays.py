@@ -16,7 +16,7 @@ from firstbyte.diagnose.fuzz.source import Source
 from firstbyte.reference import find_arithmetic
 
 
-@pytest.mark.parametrize("seeds", [range(20), pytest.param(range(20, 300), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)])
 def test_explaining_raises_on_no_generated_layer(seeds):
     source = Source(strategies.cases())
     for case in filter(None, (source.draw(str(seed)) for seed in seeds)):

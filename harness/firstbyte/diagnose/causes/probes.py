@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from ...errors import FirstbyteError
 from ...formats.inputs import from_seed
 from ...model import CLASS, Array, Layer, Model, Tensor
-from ...model.layers import Binary, Clamped, Conv, Dense, Mul, Weighted
+from ...model.layers import Activation, Binary, Clamped, Conv, Dense, Mul, Softmax, Weighted
 from ...model.tensor import code_range
 from ...reference.arithmetic import takes_rounding
 from ..aim.solve import aimed
@@ -45,7 +44,13 @@ def alone(scene: Scene, layer: Layer) -> Model:
 def near(scene: Scene, seed: int) -> Iterator[Case]:
     """The layer alone, with other inputs, scales and biases."""
     random = np.random.default_rng(seed)
-    return (_case(scene, scene.layer, number, random) for number in count())
+    for number in range(MOST_PROBES):
+        with suppress(FirstbyteError):  # it made no valid layer
+            layer = scene.layer
+            if isinstance(layer, Activation | Softmax) and not takes_rounding(layer):
+                scale = layer.inputs[0].scale * random.uniform(0.5, 1)
+                layer = replace(layer, inputs=(replace(layer.inputs[0], scale=scale),))
+            yield _case(scene, layer, number, random)
 
 
 def far(scene: Scene, seed: int) -> Iterator[Case]:
@@ -54,7 +59,7 @@ def far(scene: Scene, seed: int) -> Iterator[Case]:
     if scene.stage == CLASS or not takes_rounding(layer):
         return
     for number in range(MOST_PROBES):
-        with suppress(FirstbyteError):  # it made no valid layer
+        with suppress(FirstbyteError):
             vary = _widened if isinstance(layer, Weighted) else _rescaled
             # The first keep the layer's own tails, which may have code of their own.
             extra = _WIDEST_TILE if number < 8 else int(random.integers(1, _WIDEST_TILE))

@@ -1,7 +1,9 @@
 """A network as it grows. The reference runs each layer at once, so the next can be fitted to it."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from ...reference import Arithmetic, prepare
 from .dice import Dice
 
 Shape = tuple[int, ...]
+L = TypeVar("L", bound=AnyLayer)
 
 MOST_CHAINED, MOST_SCALE = 4096, 2**24
 """Of a tensor that another layer may read, so that neither sizes nor scales can snowball."""
@@ -30,8 +33,7 @@ class Draft:
         self._tensors: list[Tensor] = []
 
     def add(self, layer: AnyLayer) -> None:
-        kernel = prepare(layer, self.arithmetic)
-        self.codes[layer.name] = kernel(*(self.codes[source.name] for source in layer.inputs))
+        self.codes[layer.name] = self._run(layer)
         self.layers.append(layer)
         self._tensors += [layer.output, *layer.inputs]
 
@@ -87,6 +89,24 @@ class Draft:
         natural = min(low + math.ceil(-least / scale), high)
         zero_point = dice.zero_point(dtype) if dice.one_in(4) else natural
         return self.output(op, real.shape[1:], dtype, scale, zero_point)
+
+    def tuned(self, make: Callable[[float], L], value: float) -> L:
+        """The layer for a float32 near `value`, whose neighbour would change an output."""
+
+        def at(bits: int) -> L:
+            return make(float(np.int32(bits).view(np.float32)))
+
+        def codes(bits: int) -> bytes:
+            return self._run(at(bits)).tobytes()
+
+        start = int(np.float32(value).view(np.int32))
+        first = codes(start)
+        steps = bisect_left(range(1 << 14), True, key=lambda step: codes(start + step) != first)
+        return at(start + steps - self.dice.between(0, 1))
+
+    def _run(self, layer: AnyLayer) -> Array:
+        kernel = prepare(layer, self.arithmetic)
+        return kernel(*(self.codes[source.name] for source in layer.inputs))
 
     def clamp(self, output: Tensor) -> tuple[int, int]:
         """None, a kind of ReLU or any other, unless it leaves next to nothing to see."""

@@ -1,9 +1,11 @@
 """Add, sub, mul, quantize, the activations and softmax."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, get_args
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...model import Array, Tensor
 from ...model.layers import Activation, Add, Binary, Constant, Mul, Quantize, Softmax, Sub
@@ -68,8 +70,16 @@ def activation(draft: Draft) -> Activation:
     x, low = draft.real(source), code_range(source.dtype)[0]
     if function in ("logistic", "tanh"):
         fixed = (1 / 256, low) if function == "logistic" else (1 / 128, low + 128)
-        output = draft.output(function, source.shape, source.dtype, *fixed)
-        return Activation((source,), output, function)
+        if dice.one_in(2):
+            output = draft.output(function, source.shape, source.dtype, *fixed)
+            return Activation((source,), output, function)
+        # The last bits of an exponential show only beside a step.
+        own = draft.input((129,), like=source)
+        output = draft.output(function, own.shape, own.dtype, *fixed)
+        return draft.tuned(
+            lambda scale: Activation((replace(own, scale=scale),), output, function),
+            dice.bulk.uniform(0.005, 0.1),
+        )
 
     alpha = dice.pick(0.5, 0.2, 0.01, 0, 1.5, dice.bulk.random()) * (function == "leaky_relu")
     y = x * (x + 3).clip(0, 6) / 6 if function == "hard_swish" else np.where(x < 0, alpha * x, x)
@@ -94,4 +104,5 @@ def softmax(draft: Draft) -> Softmax:
         beta = float(np.clip(0.05 / source.scale, 2**-15, 2**15))
     low = code_range(source.dtype)[0]
     output = draft.output("softmax", source.shape, source.dtype, 1 / 256, low)
-    return Softmax((source,), output, beta)
+    make = partial(Softmax, (source,), output)
+    return draft.tuned(make, beta) if dice.one_in(4) else make(beta)
