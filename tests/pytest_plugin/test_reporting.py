@@ -85,3 +85,8 @@ def test_allure_builds_its_report(project):
     subprocess.run([*command, "generate", "allure", "--output", "site"], check=True)
     stats = json.loads((project.path / "site/summary.json").read_text())["stats"]
     assert (stats["passed"], stats["failed"]) == (2, 2)
+    tree = json.loads((project.path / "site/widgets/tree.json").read_text())
+    groups = tree["groupsById"]
+    (model,) = map(groups.get, tree["root"]["groups"])
+    assert model["name"] == tiny().name
+    assert "ref and dump:bad" in [groups[key]["name"] for key in model["groups"]]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+import faulty
 import firstbyte
 from firstbyte import TargetFailure
 from firstbyte.cli import main
@@ -47,6 +48,15 @@ def test_a_divergence_is_told_from_top_to_bottom(tmp_path):
     ]
     assert f"firstbyte replay {tmp_path}" in page
     assert not re.search(r"<script|<link|url\(|https?:", page)
+
+
+def test_a_fuzzers_finding_is_drawn_too(tmp_path):
+    port = faulty.port(faulty.dropped_tail)
+    result = firstbyte.fuzz(["ref", port], networks=500, operators="conv", reports=tmp_path)
+    said = words(result)
+    assert "port diverges at " in said
+    assert "Tried conv" in said.replace("\xa0", " ")
+    assert "The maps and the histogram are of" in said
 
 
 def test_both_targets_bytes_are_shown_with_the_first_difference_marked():

@@ -17,14 +17,17 @@ _PROBLEMS = AssertionError, RuntimeError, pytest.skip.Exception
 """Allure takes a step's status from what it raises: failed, broken or skipped."""
 
 
-def add(result: Result, pair: Pair | None) -> None:
+def add(config: pytest.Config, result: Result, pair: Pair | None) -> None:
     """To the test that is running: one pair, or else all."""
     model = "generated networks" if result.fuzzing else result.model
     pairs = [pair] if pair else result.pairs
     targets = series(dict.fromkeys(name for each in pairs for name in (each.a, each.b)))
     labels = {"parentSuite": model, "suite": targets, "epic": model, "feature": targets}
     for kind, value in labels.items():
-        allure.dynamic.label(kind, value)
+        allure.dynamic.label(kind, value)  # type: ignore[no-untyped-call]
+    # Allure 3 groups by this instead, and allure-pytest has no call that sets it.
+    if listener := config.pluginmanager.get_plugin("allure_listener"):
+        listener.allure_logger.get_test(None).titlePath = [model, targets]
 
     for each in pairs:
         for layer in each.layers:

@@ -53,12 +53,12 @@ class Reporter:
         if isinstance(bench.outcome, str):
             cell = Cell(name, missing=bench.outcome)
         else:
-            result = replace(bench.outcome, command=self._command(owner.nodeid))
+            result = replace(bench.outcome, command=self._command(owner))
             cell = Cell(name, result)
             pairs = [bench.pair] if bench.pair else telling_pairs(result, result.pairs)
             item.user_properties += _junit(pairs)
             if self._config.getoption("allure_report_dir", None):
-                allure_results.add(result, bench.pair)
+                allure_results.add(self._config, result, bench.pair)
         setattr(report, _CARRIED, to_json(cell))
         return report
 
@@ -94,10 +94,11 @@ class Reporter:
         if self._last_word:
             terminalreporter.write_sep("-", f"firstbyte: {self._last_word}")
 
-    def _command(self, node: str) -> str:
+    def _command(self, node: pytest.Item | pytest.Collector) -> str:
+        path = os.path.relpath(node.path, self._config.invocation_params.dir)
         given = {name: self._config.getoption(f"firstbyte_{name}", None) for name in _OPTIONS}
         options = (f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value)
-        return shlex.join(["pytest", self._config.cwd_relative_nodeid(node), *options])
+        return shlex.join(["pytest", f"{path}::{node.nodeid.partition('::')[2]}", *options])
 
 
 def _junit(pairs: list[Pair]) -> list[tuple[str, object]]:

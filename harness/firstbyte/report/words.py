@@ -6,12 +6,19 @@ from itertools import zip_longest
 from ..compare.result import Divergence
 from ..model import CLASS
 
+LONG_NAME = 24
+
 Section = tuple[str, Sequence[str]]
 """A title, and its lines."""
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def brief(name: str) -> str:
+    """For a tight place. A long name is a dump's, whose path ends in what tells it apart."""
+    return name if len(name) <= LONG_NAME else f"…{name[-LONG_NAME + 4 :]}"
 
 
 def series(words: Iterable[str], most: int = 8) -> str:

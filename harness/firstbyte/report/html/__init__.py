@@ -55,5 +55,6 @@ def _templates() -> "jinja2.Environment":
     )
     views = circumstances, drawing, explanation, findings, strip, verdict, words
     templates.globals |= {view.__name__.rpartition(".")[2]: view for view in views}
-    templates.filters |= {"number": "{:,}".format, "count": words.count, "share": words.share}
+    templates.filters |= {each.__name__: each for each in (words.brief, words.count, words.share)}
+    templates.filters["number"] = "{:,}".format
     return templates
