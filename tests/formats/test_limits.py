@@ -59,9 +59,7 @@ def test_operators_that_share_one_buffer_each_count(tmp_path):
         graph.tensors.append(FileTensor(**vars(graph.tensors[first.outputs[0]])))
         graph.operators.append(Operator(first.name, first.inputs, [len(graph.tensors) - 1]))
     (tmp_path / "shared.tflite").write_bytes(flatbuffer.write(graph))
-    refused(
-        lambda: firstbyte.load(tmp_path / "shared.tflite"), "shared.tflite: .*weights", most=300e6
-    )
+    refused(lambda: firstbyte.load(tmp_path / "shared.tflite"), "shared.tflite: .*weights")
 
 
 @pytest.mark.parametrize("read", [firstbyte.load, lambda path: firstbyte.load_inputs(tiny(), path)])

@@ -56,7 +56,7 @@ def test_a_model_does_not_change_with_the_arrays_it_was_made_from():
         (lambda: image().conv("a", ONES * 128, **SCALES), "that fit int8"),
         (lambda: image().conv("a", ONES, [0, 2**31], **SCALES), "that fit int32"),
         (lambda: image().conv("a", ONES, [0], **SCALES), "the bias is 1"),
-        (lambda: image((4, 5, 2)).conv("a", ONES, **SCALES), "input needs 2×3×3×2"),
+        (lambda: image((4, 5, 2)).conv("a", ONES, **SCALES), "channels, but input is"),
         (lambda: image((2, 2, 1)).conv("a", ONES, **SCALES), "3×3 window does not fit input"),
         (lambda: image((20,)).conv("a", ONES, **SCALES), "needs height×width×channels"),
         (lambda: image().conv("a", ONES, **SCALES, stride=0), "stride"),

@@ -159,3 +159,11 @@ def test_unclear_scaling_is_refused(options, message):
 def test_what_cannot_be_meant_is_refused(make, message):
     with pytest.raises(FirstbyteError, match=message):
         make()
+
+
+def test_weights_in_another_layout_are_described_as_they_were_given():
+    net = firstbyte.Builder().input((8, 8, 4))
+    with pytest.raises(
+        firstbyte.FirstbyteError, match="'ohwi', weights of 2×4×3×3 read 3 channels"
+    ):
+        net.conv("conv", np.ones((2, 4, 3, 3), int), shift=1)

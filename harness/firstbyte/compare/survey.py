@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import FirstbyteError
-from ..formats import raw
+from ..formats import folders
 from ..formats.codes import Memory
 from ..formats.dumps import Dump, Entry
 from ..formats.layout import stored_shape
@@ -31,7 +31,7 @@ class Survey:
         written = [name for key, name in spelled.items() if key not in (INPUT, CLASS)]
         # An .npz in alphabetical order may only have been packed from a folder.
         told = any(dump.ordered for dump in dumps) and written != sorted(written)
-        self.layers = written if told else sorted(written, key=raw.natural)
+        self.layers = written if told else sorted(written, key=folders.natural)
         self.ordered = told or _counted(self.layers)
 
     def holds(self, name: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown
 from ..model import CLASS, Array, Model, Tensor
-from . import codes, raw
+from . import codes, folders
 from .atomic import rename_all, scratch, staged
 from .golden_header import HEADER, Header
 
@@ -13,7 +13,7 @@ CLASS_FILE = f"{CLASS}.txt"
 
 
 def cases(folder: Path) -> list[Path]:
-    return [path for path in raw.listing(folder) if path.is_dir()]
+    return [path for path in folders.listing(folder) if path.is_dir()]
 
 
 class Case:
@@ -21,7 +21,7 @@ class Case:
 
     def __init__(self, folder: Path) -> None:
         self._files = [
-            path for path in raw.listing(folder) if path.suffix.lower() in codes.SUFFIXES
+            path for path in folders.listing(folder) if path.suffix.lower() in codes.SUFFIXES
         ]
 
     def path(self, tensor: Tensor) -> Path | None:
@@ -42,7 +42,7 @@ def write(
     """Write each named case. The folder changes only once all of them are on disk."""
     if format not in codes.WRITTEN:
         raise unknown("format", format, codes.WRITTEN)
-    old = raw.listing(folder) if folder.exists() else None
+    old = folders.listing(folder) if folder.exists() else None
     if old:
         with about(folder):
             _check_replaceable(old, model, overwrite)

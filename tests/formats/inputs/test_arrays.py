@@ -16,7 +16,14 @@ def read(source):
 
 @pytest.mark.parametrize(
     "array",
-    [CODES, CODES.reshape(11, -1), CODES.astype(">i4"), np.asfortranarray(CODES), CODES[:, None]],
+    [
+        CODES,
+        CODES.reshape(11, -1),
+        CODES.astype(">i4"),
+        np.asfortranarray(CODES),
+        CODES[:, None],
+        CODES.transpose(0, 3, 1, 2),
+    ],
 )
 def test_arrays_and_npy_files_give_the_same_codes(array, tmp_path):
     np.save(tmp_path / "x.npy", array)
@@ -34,6 +41,16 @@ def test_a_bin_file_holds_inputs_back_to_back(tmp_path):
     CODES.tofile(tmp_path / "all.bin")
     inputs = open_inputs(MODEL, tmp_path / "all.bin")
     np.testing.assert_array_equal(inputs.read(4, 11)["input"], CODES[4:])
+
+
+def test_raw_floats_are_not_taken_for_four_times_as_many_inputs(tmp_path):
+    for floats in CODES / 128, CODES + 128.0:
+        floats.astype("<f4").tofile(tmp_path / "x.bin")
+        with pytest.raises(FirstbyteError, match="seems to hold float32"):
+            read(tmp_path / "x.bin")
+    for codes in CODES[:8], CODES[:8] % 16 + 56:
+        codes.tofile(tmp_path / "x.bin")
+        np.testing.assert_array_equal(read(tmp_path / "x.bin"), codes)
 
 
 def test_a_folder_is_read_in_natural_order_and_any_letter_case(tmp_path):
@@ -56,7 +73,7 @@ def test_random_inputs_depend_on_the_seed_and_not_on_the_batch():
         (CODES.view(np.uint8), "it holds pixels, but input takes real values from -2.5 to 2.6"),
         (CODES * 1.0, "real values run from -1.* to 1"),
         (CODES.astype(int) + 128, r"values run from \d+ to 2\d\d"),
-        (CODES.transpose(0, 3, 1, 2), "is 11×2×4×6, but input takes N×4×6×2"),
+        (CODES.transpose(0, 2, 1, 3), "is 11×6×4×2, but input takes N×4×6×2"),
         (CODES[:0], "no inputs"),
     ],
 )

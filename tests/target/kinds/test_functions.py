@@ -144,7 +144,7 @@ def test_an_undeclared_subset_is_no_pass(check):
         ("{'twice': twice(x).astype('uint8')}", "it was given as uint8, but it is int8"),
         ("{'twise': twice(x)}", "There is no layer 'twise'"),
         ("{'top': top(x), 'TOP': top(x)}", "top was given twice"),
-        ("twice(x), top(x)", "top is no array of numbers"),
+        ("[[1], [2, 3]]", "top is no array of numbers"),
     ],
 )
 def test_what_cannot_be_compared_is_explained(check, given, message):
@@ -185,3 +185,9 @@ def test_a_breakdown_is_a_finding_with_its_place(check, name, source, detail):
 def test_a_module_that_does_not_load_is_an_error(check, name, source, message):
     with pytest.raises(FirstbyteError, match=f"did not load: {message}"):
         check(name, source)
+
+
+@pytest.mark.parametrize("result", ["twice(x), top(x)", "{'top': top(x)}, 1", "iter([top(x)])"])
+def test_layers_without_names_are_asked_for_by_name(check, result):
+    with pytest.raises(FirstbyteError, match="return layers by name"):
+        check("port.py", f"def run(x): return {result}")

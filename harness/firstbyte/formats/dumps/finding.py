@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ...errors import FirstbyteError, about
-from .. import golden, raw
+from .. import folders, golden
 from ..codes import SUFFIXES, Contents, Format, c_array, npy
 from . import log
 from .case import Case, Entry
@@ -76,7 +76,9 @@ def may_hold(case: Case, holds: Callable[[Case], bool]) -> bool:
 
 def _files(folder: Path) -> list[Path]:
     known = {*SUFFIXES, ".npz", ".log"}
-    return [path for path in raw.listing(folder) if path.suffix.lower() in known and path.is_file()]
+    return [
+        path for path in folders.listing(folder) if path.suffix.lower() in known and path.is_file()
+    ]
 
 
 def _is_bundle(file: Path) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import FirstbyteError, unknown
-from .. import raw
+from .. import folders
 from ..codes import Encoding
 
 _FIELD = re.compile(r"\{(\w*)(?::(0[1-9])d?)?\}")
@@ -66,4 +66,4 @@ def case_names(folder: Path, patterns: Iterable[str]) -> list[str]:
         for path in glob.iglob(wild, root_dir=folder):  # noqa: PTH207 (it skips hidden files)
             if found := re.fullmatch(shape, path):
                 names.add(found[1])
-    return sorted(names, key=raw.natural)
+    return sorted(names, key=folders.natural)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from ...errors import FirstbyteError, about
 from ...model import Array, Model, Tensor, format_shape
 from ...model.tensor import long_axes
+from ..layout import stored_shape
 from . import images
 from .preprocess import Preprocessing
 from .source import Inputs
@@ -40,9 +42,10 @@ def from_arrays(
         counts = {count for count, _ in opened.values()}
         if len(counts) > 1:
             raise FirstbyteError(f"the inputs' batches differ in length: {sorted(counts)}.")
-    return converted(
-        origin, counts.pop(), {t: about(origin)(rows) for t, (_, rows) in opened.items()}, steps
-    )
+    sources = {tensor: about(origin)(rows) for tensor, (_, rows) in opened.items()}
+    inputs = converted(origin, counts.pop(), sources, steps)
+    moved = any(_channels_first(arrays[tensor.name], tensor) for tensor in model.inputs)
+    return replace(inputs, origin=inputs.origin + "; channels moved last" * moved)
 
 
 def choose(model: Model, path: Path, member: str | None) -> Mapping[str, Stack]:
@@ -51,7 +54,11 @@ def choose(model: Model, path: Path, member: str | None) -> Mapping[str, Stack]:
     if member is None and all(tensor.name in stacks for tensor in model.inputs):
         return {tensor.name: stacks[tensor.name] for tensor in model.inputs}
     tensor = only_input(model)
-    return {tensor.name: pick(path, stacks, member, lambda s: _count(s.shape, tensor) is not None)}
+
+    def fits(stack: Stack) -> bool:
+        return _count(stack.shape, tensor) is not None or _channels_first(stack, tensor)
+
+    return {tensor.name: pick(path, stacks, member, fits)}
 
 
 def one_array(path: Path, tensor: Tensor) -> Array:
@@ -71,11 +78,21 @@ def _rows(array: Array | Stack, tensor: Tensor, steps: Preprocessing) -> tuple[i
     if (count := _count(array.shape, tensor)) is not None:
         return count, rows
     size, resize = array.shape[1:], steps.resize
+    if _channels_first(array, tensor):
+        return array.shape[0], lambda start, stop: np.moveaxis(rows(start, stop, size), 1, -1)
     pictures = array.dtype == np.uint8 and len(size) >= 2 and size[2:] in [(), (1,), (3,)]
     if not (pictures and resize):
         raise _misfit(array.shape, tensor, " If these are images, add --resize." * pictures)
     return array.shape[0], lambda start, stop: np.stack(
         [images.resized(pixels, tensor, resize) for pixels in rows(start, stop, size)]
+    )
+
+
+def _channels_first(array: Array | Stack, tensor: Tensor) -> bool:
+    """Whether it is a batch as PyTorch keeps it, and can be nothing else."""
+    fits = _count(array.shape, tensor) is not None
+    return (
+        not fits and len(tensor.shape) < 4 and array.shape[1:] == stored_shape(tensor.shape, "chw")
     )
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ...errors import FirstbyteError, about
 from ...model import Array, Model, Tensor, format_shape
-from .. import bundled, codes, golden, raw
+from .. import bundled, codes, folders, golden
 from . import images
 from .arrays import choose, converted, from_arrays, from_memory, one_array, only_input
 from .preprocess import Preprocessing
@@ -58,7 +58,8 @@ def open_inputs(model: Model, source: InputSource) -> Inputs:
     pictures = [file for file in files if file.suffix.lower() in images.SUFFIXES]
     binaries = [file for file in files if file.suffix.lower() == ".bin"]
     if binaries:
-        return _as_codes(_from_bin(tensor, path, binaries), steps)
+        inputs = _as_codes(_from_bin(tensor, path, binaries), steps)
+        return replace(inputs, origin=f"{inputs.origin}; bytes read as {tensor.dtype} codes")
     if pictures:
         return _from_files(
             path, pictures, lambda f: images.read(f, tensor, steps.resize), tensor, steps
@@ -110,12 +111,12 @@ def _files(path: Path) -> list[Path]:
     """A folder's own files or, if it has a folder for each class, theirs."""
     if not path.is_dir():
         return [path]
-    entries = raw.listing(path)
-    folders = [entry for entry in entries if entry.is_dir()]
+    entries = folders.listing(path)
+    classes = [entry for entry in entries if entry.is_dir()]
     nested = [
         file
-        for folder in folders
-        for file in raw.listing(folder)
+        for folder in classes
+        for file in folders.listing(folder)
         if file.suffix.lower() in images.SUFFIXES
     ]
     return [entry for entry in entries if not entry.is_dir()] + nested
@@ -139,7 +140,27 @@ def _from_bin(tensor: Tensor, path: Path, files: Sequence[Path]) -> Inputs:
             f"{path} holds {size:,} bytes, which is no whole number of inputs of "
             f"{tensor.nbytes:,} ({format_shape(tensor.shape)} {tensor.dtype})."
         )
-    return Inputs(str(path), count, lambda i, j: {tensor.name: raw.read_many(path, tensor, i, j)})
+    with about(path):
+        if count % 4 == 0 < count and _seem_floats(np.fromfile(path, np.uint8, 4 * tensor.nbytes)):
+            raise FirstbyteError("it seems to hold float32, not codes. Give floats as a .npy file.")
+
+    def read(start: int, stop: int) -> dict[str, Array]:
+        stored = np.dtype(tensor.dtype).newbyteorder("<")
+        with about(path, ValueError):
+            flat = np.fromfile(
+                path, stored, (stop - start) * tensor.size, "", start * tensor.nbytes
+            )
+            return {tensor.name: flat.astype(tensor.dtype).reshape(stop - start, *tensor.shape)}
+
+    return Inputs(str(path), count, read)
+
+
+def _seem_floats(data: Array) -> bool:
+    """Whether every fourth byte, and it alone, is the exponent of a float of everyday size."""
+    words = data.reshape(-1, 4)
+    exponents = words[words.any(axis=1)] & 0x7F
+    everyday = ((exponents >= 0x30) & (exponents < 0x48)).all(axis=0)
+    return len(exponents) >= 32 and everyday.tolist() == [False, False, False, True]
 
 
 def _from_codes(path: Path, files: Sequence[Path], tensor: Tensor) -> Inputs:

@@ -90,7 +90,7 @@ def _check_fit(real: Array, tensor: Tensor) -> None:
     if np.nanmax(np.abs(real - (low + high) / 2), initial=0) > 8 * (high - low):
         raise FirstbyteError(
             f"its real values run from {real.min():.4g} to {real.max():.4g}, but {_takes(tensor)}\n"
-            f"If they are codes, give them as integers. If not: {_ASK}"
+            f"Codes must be given as integers. Are they pixels? {_ASK}"
         )
 
 

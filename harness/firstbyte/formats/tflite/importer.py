@@ -53,11 +53,11 @@ def _lowered(graph: Graph, nodes: list[Node], refused: Counter[str]) -> list[Any
     """It goes on past whatever it refuses, so that one message can list it all."""
     constants = {-1, *(i for i, tensor in enumerate(graph.tensors) if tensor.data is not None)}
     layers: list[AnyLayer] = []
+    require_within(MAX_WEIGHT_BYTES, sum(map(_constant_bytes, nodes)), "bytes of weights")
     weight_bytes = 0
     for node in nodes:
         name = node.operator.name
-        held = (graph.tensors[index].data for index in node.operator.inputs if index >= 0)
-        weight_bytes += sum(data.nbytes for data in held if data is not None)
+        weight_bytes += _constant_bytes(node)  # again, as folding makes more constants
         require_within(MAX_WEIGHT_BYTES, weight_bytes, "bytes of weights or more")
         require_within(MAX_LAYERS, len(layers), "layers or more")
         try:
@@ -79,6 +79,12 @@ def _lowered(graph: Graph, nodes: list[Node], refused: Counter[str]) -> list[Any
             with suppress(Unsupported, FirstbyteError):
                 node.activations.setdefault(index, activation("refused", graph.tensors[index]))
     return layers
+
+
+def _constant_bytes(node: Node) -> int:
+    """Operators may share a buffer, and each takes a copy."""
+    held = (node.graph.tensors[index].data for index in node.operator.inputs if index >= 0)
+    return sum(data.nbytes for data in held if data is not None)
 
 
 def _quantized_edges(graph: Graph) -> tuple[list[int], list[int], set[int]]:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Self, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from ...errors import FirstbyteError
 from ..layers import Conv, Dense, Depthwise
-from ..tensor import Array, Tensor
+from ..tensor import Array, Tensor, format_shape
 from .arguments import Padding, Size, whole, window_on
 from .draft import Draft
 from .layouts import conv_filters, dense_matrix, depthwise_filters
@@ -30,6 +32,12 @@ class WeightedDraft(Draft):
         image, filters = self.tensor(source), conv_filters(name, weights, self._layout)
         window = window_on(image, filters.shape[1:3], stride, dilation, padding)
         shape = window.output_shape(image, len(filters))
+        if (reads := filters.shape[-1] * whole(groups)) != image.shape[-1]:
+            raise FirstbyteError(
+                f"{name}: in the weight_layout {self._layout!r}, weights of "
+                f"{format_shape(np.shape(weights))} read {reads} channels, but "
+                f"{image.name} is {format_shape(image.shape)}, channels last."
+            )
         fields = self._fields(name, image, shape, filters, bias, scaling)
         return self.layer(Conv(**fields, window=window, groups=whole(groups)))
 

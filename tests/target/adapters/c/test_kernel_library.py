@@ -124,3 +124,11 @@ def test_a_sanitizers_report_reaches_the_user(check, body, words):
     failure = check(COPY + body, sanitize=True).targets[1].failure
     assert words in failure.detail
     assert "in fb_reshape k.c:8" in failure.detail
+
+
+@pytest.mark.parametrize(("settings", "avoided"), [({}, True), ({"overflow": True}, False)])
+def test_undefined_overflow_is_fuzzed_only_on_request(project, settings, avoided):
+    target = project({"k.c": ""}, kind="kernels", sources="k.c", **settings)
+    net = firstbyte.Builder().input((1,), scale=1).add("mild", "input", "input", scale=1)
+    mild, steep = net.add("steep", "input", "input", scale=1e-12).build().layers
+    assert (target.avoids(mild), target.avoids(steep)) == (False, avoided)

@@ -13,7 +13,9 @@ from .target import CTarget
 from .trial import Checks, Given, Trial
 
 
-class _Tapper(Trial):
+class Tapper(Trial):
+    """Calls fb_run, and records what it taps."""
+
     def __init__(self, connection: Connection, pointer_size: int, job: Job, checks: Checks) -> None:
         super().__init__(connection, pointer_size, job, checks)
         self._taps = Taps(job.model)
@@ -62,4 +64,4 @@ class CompiledModel(CTarget):
     fixed_model = True
 
     bench = "model"
-    trial = _Tapper
+    trial = Tapper

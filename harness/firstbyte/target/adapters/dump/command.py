@@ -11,9 +11,10 @@ import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ....errors import FirstbyteError, TargetFailure, about
-from ....formats import golden, raw
+from ....formats import folders, golden
 from ....formats.layout import Layout, to_stored
 from ....model import Array
 from ... import program
@@ -86,7 +87,7 @@ class Command(Recorded):
             raise FirstbyteError(f"the shell did not find a program of `run`: {self._run}")
         if status:
             raise TargetFailure(describe_exit(status))
-        if not raw.listing(out):
+        if not folders.listing(out):
             raise TargetFailure("it wrote nothing to {out}")
         return first, out
 
@@ -100,7 +101,7 @@ class Command(Recorded):
                 return [f"{out} holds several cases, for one input."]
             sources, strays = self._reader.sources(dump.cases[0], out)
             # A plain copy of the input's file is not in the dump's encoding.
-            copied = any(filecmp.cmp(given, file, shallow=False) for file in raw.listing(out))
+            copied = any(filecmp.cmp(given, file, shallow=False) for file in folders.listing(out))
             if not copied and (where := self._reader.other_input(sources, inputs)):
                 return [f"{where} is not the input that it was given. Does it read {{input}}?"]
         except FirstbyteError as error:
@@ -111,7 +112,7 @@ class Command(Recorded):
 
     def _shell(
         self,
-        start: Callable[..., subprocess.CompletedProcess[bytes]],
+        start: Callable[..., subprocess.CompletedProcess[Any]],
         command: str | list[str],
         values: Mapping[str, object],
     ) -> subprocess.CompletedProcess[bytes]:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -120,8 +119,8 @@ class Recording(Recorded):
                     return Opinion("misread", f"its values are right, if {words}")
         return None
 
-    def _other_readings(self) -> Iterator[tuple[str, Self]]:
-        def variant(assumed: Encoding, cases: dict[str, Case]) -> Self:
+    def _other_readings(self) -> Iterator[tuple[str, Target]]:
+        def variant(assumed: Encoding, cases: dict[str, Case]) -> Target:
             other = copy(self)
             other._reader, other._cases, other._matched = copy(self._reader), cases, True
             other._reader.assumed = assumed

@@ -1,7 +1,7 @@
 """Taking the arrays that a Python or JavaScript function taps or returns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 import numpy as np
@@ -52,11 +52,20 @@ class Recorder:
         if isinstance(result, Mapping):
             for name, values in result.items():
                 self.tap(name, values)
+        elif _holds_several(result):
+            self._trace.note_damage(f"{self._module}: return layers by name, in a dictionary.")
         elif result is not None:
             one = np.isscalar(result) or getattr(result, "shape", None) == ()
             name = self._number if one else self._output
             if name not in self._seen:
                 self.tap(name, result)
+
+
+def _holds_several(result: object) -> bool:
+    """Whether it is a series of layers, rather than the rows of one."""
+    if not isinstance(result, list | tuple):
+        return isinstance(result, Iterator)
+    return len({(isinstance(each, Mapping), getattr(each, "shape", ())) for each in result}) > 1
 
 
 def _codes(tap: Tap, given: object) -> Array:

@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 
 from ...trace import Trace, stages
-from ..c.compiled_model import _Tapper
+from ..c.compiled_model import Tapper
 from ..c.conditions import Conditions
 from ..c.connection import Event, On
 from ..c.memory import Block
 from ..c.trial import Given
 
 
-class EarlyStop(_Tapper):
+class EarlyStop(Tapper):
     """It waits for the rest of a run only when the next one is to start."""
 
     _rest: Iterator[Event] = iter(())
