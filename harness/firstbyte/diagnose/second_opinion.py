@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from ..compare.check import Comparison, Interrupted, OnProgress, compare
@@ -13,7 +14,9 @@ from ..model import CLASS
 from ..target import Target
 from ..target.pool import Pool
 from ..target.protocol import Opinion
-from .finding import between
+from .finding import Finding, between
+
+_MIMICKED_BY_NOISE = "leftover-state", "alignment", "unwritten"
 
 
 def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) -> Comparison:
@@ -38,12 +41,31 @@ def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) 
 def _ask(entrant: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None:
     plan = comparison.plan
     failure = comparison.result.targets[plan.entrants.index(entrant)].failure
-    if failure and failure.cause:
-        return Opinion(failure.cause, failure.detail.partition("\n")[0])
     judge = plan.judges[entrant.arithmetic]
     first = next(between(comparison, judge, entrant), None)
-    if first is None:
+    if failure and failure.cause:
+        opinion: Opinion | None = Opinion(failure.cause, failure.detail.partition("\n")[0])
+    else:
+        opinion = first and _reconsidered(first, pool)
+    if opinion and opinion.id in _MIMICKED_BY_NOISE and first and not _recurs(first, pool):
         return None
+    return opinion
+
+
+def _recurs(first: Finding, pool: Pool) -> bool:
+    """Whether the same inputs, in the same order, go wrong in just the same way."""
+    plan, entrants = first.comparison.plan, [first.witness, first.culprit]
+    inputs = plan.inputs.subset(range(first.row + 1))
+    rerun = compare(replace(plan, inputs=inputs, labels=None, entrants=entrants), pool)
+    again = next(between(rerun, *entrants), None)
+    failure = first.comparison.result.targets[plan.entrants.index(first.culprit)].failure
+    if first.actual is None:
+        return rerun.result.targets[1].failure == failure
+    return bool(again and again.actual is not None and np.array_equal(again.actual, first.actual))
+
+
+def _reconsidered(first: Finding, pool: Pool) -> Opinion | None:
+    plan, judge, entrant = first.comparison.plan, first.witness, first.culprit
     # What the input before left behind may be part of the fault. Later layers are not.
     inputs, layers = plan.inputs.subset(range(max(first.row - 1, 0), first.row + 1)), plan.layers
     if first.kind == "diverged" and first.layer != CLASS:

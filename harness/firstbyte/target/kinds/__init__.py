@@ -1,13 +1,17 @@
 """The targets that a firstbyte.toml defines: a module for each `kind`, holding its `Settings`."""
 
+import os
 import pkgutil
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from ...errors import FirstbyteError, about, unknown
 from ..protocol import Target
+
+_PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\0]*$")]
 
 
 class Kind(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -32,7 +36,7 @@ def names() -> list[str]:
 
 def configured(name: str, table: dict[str, object], config: Path) -> Target:
     def path(_: type, text: object) -> Path:
-        return config.parent / Path(msgspec.convert(text, str)).expanduser()
+        return config.parent / os.path.expanduser(msgspec.convert(text, _PathText))  # noqa: PTH111
 
     with about(f"{config}: [targets.{name}]", ValueError):
         if "kind" not in table:

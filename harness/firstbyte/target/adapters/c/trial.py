@@ -114,9 +114,7 @@ def _finding(cause: str, stage: str, before: Array, after: Array) -> TargetFailu
     places = np.flatnonzero(before != after)
     where = f"{len(places):,} of its {len(before):,} bytes, from byte {places[0]:,}"
     if cause == "leftover-state":
-        sentence = (
-            f"state is left over between runs: the same input again changes {stage} in {where}"
-        )
+        sentence = f"the same input again changes {stage} in {where}"
     elif cause == "alignment":
         sentence = f"{stage} depends on the alignment of its buffers, in {where}"
     elif len({*before[places]}) == 1 and (before ^ after)[places].min() == 255:
