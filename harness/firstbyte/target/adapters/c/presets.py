@@ -1,5 +1,6 @@
 """Debian's cross compilers, with picolibc, under QEMU."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ....errors import FirstbyteError
@@ -16,6 +17,8 @@ _QEMU_ARM = Tool("QEMU_SYSTEM_ARM", "qemu-system-arm", "qemu-system-arm")
 _BARE_BOARD = "-display none -monitor none -serial none -nic user,restrict=on -semihosting -kernel"
 
 _SPECS = "picolibc.specs"
+_MACHINES = Path(__file__).with_name("machines")
+_RV32 = "-march=rv32im", "-mabi=ilp32", f"-include{_MACHINES / 'rv32.h'}"
 
 
 class _Picolibc(Toolchain):
@@ -29,29 +32,28 @@ class _Picolibc(Toolchain):
 
 
 def _preset(
-    name: str, cc: Tool, flags: str, start: str, emulator: Tool, options: str = ""
+    name: str, cc: Tool, flags: Sequence[str], start: str, emulator: Tool, options: str = ""
 ) -> Toolchain:
-    script = Path(__file__).with_name("machines") / f"{name}.ld"
     return _Picolibc(
         name,
         cc,
         cc,  # it compiles C++ too, and Debian has no C++ library for picolibc
-        flags=[f"--specs={_SPECS}", "-fno-exceptions", *flags.split()],
-        link=["--oslib=semihost", f"--crt0={start}", "-T", str(script)],
+        flags=[f"--specs={_SPECS}", "-fno-exceptions", *flags],
+        link=["--oslib=semihost", f"--crt0={start}", "-T", str(_MACHINES / f"{name}.ld")],
         emulator=emulator,
         emulator_options=options.split(),
     )
 
 
 def _cortex(name: str, board: str) -> Toolchain:
-    flags = f"-mcpu={name} -mthumb -mfloat-abi=hard"
+    flags = f"-mcpu={name}", "-mthumb", "-mfloat-abi=hard"
     return _preset(name, _ARM_CC, flags, "semihost", _QEMU_ARM, f"-M {board} {_BARE_BOARD}")
 
 
 PRESETS = {
     preset.architecture: preset
     for preset in (
-        _preset("rv32", _RISCV_CC, "-march=rv32im -mabi=ilp32", "hosted", _QEMU_RISCV),
+        _preset("rv32", _RISCV_CC, _RV32, "hosted", _QEMU_RISCV),
         _cortex("cortex-m4", "mps2-an386"),
         _cortex("cortex-m55", "mps3-an547"),
     )

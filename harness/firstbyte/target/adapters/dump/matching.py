@@ -50,9 +50,8 @@ def match(dump: Dump, inputs: Inputs, held: Held, path: Path) -> dict[str, Case]
     )
 
 
-def other_matchings(dump: Dump, inputs: Inputs) -> Iterator[tuple[str, dict[str, Case]]]:
-    """How else numbered cases might have been meant."""
-    names = [*map(inputs.name, range(inputs.count))]
+def other_matchings(dump: Dump, names: list[str]) -> Iterator[tuple[str, dict[str, Case]]]:
+    """How else numbered cases might stand for the inputs of these names."""
     numbered = {case.number: case for case in dump.cases}
     for words, order, first in (
         ("its cases are counted from 1", names, 1),

@@ -100,7 +100,7 @@ class Recording(Recorded):
 
     def expect(self, inputs: Inputs, layers: Sequence[str] | None) -> None:
         super().expect(inputs, layers)
-        self._inputs = inputs
+        self._names = [*map(inputs.name, range(inputs.count))]
         if inputs is not self._own and not self._matched:
             self._open(layers, inputs.count)
             self._cases = match(self.dump, inputs, self._inputs_of, self.path)
@@ -128,7 +128,7 @@ class Recording(Recorded):
 
         for words, encoding in _READINGS.items():
             yield f"{words} in a dump map", variant(encoding, self._cases)
-        for words, cases in other_matchings(self.dump, self._inputs):
+        for words, cases in other_matchings(self.dump, self._names):
             yield f"{words}. If so, dump the inputs too", variant(PLAIN, cases)
 
     def _run(self, wanted: list[str], batch: Batch, trace: Trace) -> None:
