@@ -73,6 +73,18 @@ def test_an_interruption_after_the_last_input_is_no_pass():
     assert interruption.value.result.verdict == "incomplete"
 
 
+def test_a_signal_that_lands_in_a_finalizer_is_not_lost():
+    Path("net.py").write_text(
+        "import signal, time\n"
+        "class Doomed:\n"
+        "    def __del__(self): signal.raise_signal(signal.SIGTERM)\n"
+        "Doomed()\n"
+        "time.sleep(60)"
+    )
+    with start("info", "net.py:make") as harness:
+        assert harness.communicate()[0] == "firstbyte: interrupted\n"
+
+
 def contents():
     return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 

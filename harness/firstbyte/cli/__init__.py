@@ -3,12 +3,9 @@
 import argparse
 import io
 import logging
-import math
 import os
 import pkgutil
-import signal
 import sys
-import time
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,8 +16,7 @@ from ..errors import FirstbyteError, TargetFailure
 from ..target.cache import cache_folder
 from . import commands
 from .options import DIFFERENT, NOT_CHECKED
-
-_TIDY_SECONDS = 3
+from .signals import interrupt_on_signals
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +60,7 @@ def script() -> None:
     logging.getLogger("firstbyte").setLevel(logging.INFO)
     logging.getLogger("asyncio").disabled = True  # its tracebacks of a cluster that is lost
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
-    _interrupt_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    interrupt_on_signals()
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     status = NOT_CHECKED
     with suppress(OSError):  # on a full disk, even the message may fail
@@ -75,18 +71,3 @@ def script() -> None:
         except OSError:  # Python would try again on its way out, and change the status
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
-
-
-def _interrupt_on(*numbers: int) -> None:
-    """Each acts as Ctrl-C. A repeat, as `timeout` sends, must not cut the tidying short."""
-    last = -math.inf
-
-    def interrupt(*_: object) -> None:
-        nonlocal last
-        if time.monotonic() - last > _TIDY_SECONDS:
-            last = time.monotonic()
-            raise KeyboardInterrupt
-
-    for number in numbers:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, interrupt)
