@@ -7,8 +7,11 @@ from msgspec.structs import replace
 import firstbyte
 import oracle
 from firstbyte import strategies
-from firstbyte.reference import ARITHMETICS, prepare
-from networks import PUBLISHED, staircase
+from firstbyte.model import Tensor, Window
+from firstbyte.model.layers import Add, AveragePool, Mul
+from firstbyte.reference import ARITHMETICS, Rounding, prepare
+from firstbyte.reference.rounding import FixedPoint
+from networks import PUBLISHED, staircase, tiny
 
 
 @settings(max_examples=60)
@@ -76,3 +79,42 @@ def test_sums_stay_exact_on_both_sides_of_float32s_reach(depth):
         .build()
     )
     assert firstbyte.run(model, np.full(depth, 127))["sum"].tolist() == [[7]]
+
+
+def test_leading_axes_of_length_1_change_no_byte():
+    conv, codes = tiny().layers[0], firstbyte.load_inputs(tiny(), random=2)["input"]
+    tall = replace(conv, output=replace(conv.output, shape=(1, 1, *conv.output.shape)))
+    x, y = (prepare(layer, ARITHMETICS["tflm"])(codes) for layer in (conv, tall))
+    assert x.tobytes() == y.tobytes()
+
+
+def test_an_average_of_sums_past_32_bits():
+    image, mean = (Tensor("x", (n, n, 1), "uint8", 1, 0) for n in (3000, 1))
+    pool = prepare(AveragePool((image,), mean, Window((3000, 3000))), ARITHMETICS["tflm"])
+    assert pool(np.full((1, *image.shape), 255, np.uint8)).item() == 255
+
+
+@pytest.mark.parametrize("count", [1, 4000])
+def test_lanes_are_channels_in_a_batch_of_any_size(count):
+    a, b, product = (Tensor(name, (10,), "int8", 0.25, 0) for name in "aby")
+    kernel = prepare(Mul((a, b), product), firstbyte.Arithmetic("lanes", {"mul": "lanes-8"}))
+    codes = kernel(np.full((count, 10), -6, np.int8), np.ones((count, 10), np.int8))
+    assert codes[0].tolist() == [-1] * 8 + [-2] * 2
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(1e-20, [0, 0]), (1e20, [127, -128])])
+def test_xnnpacks_add_at_extreme_ratios(scale, expected):
+    a, b = (Tensor(name, (2,), "int8", scale, 0) for name in "ab")
+    kernel = prepare(Add((a, b), Tensor("y", (2,), "int8", 1, 0)), ARITHMETICS["xnnpack"])
+    assert kernel(*np.int8([[[1, -1]]] * 2))[0].tolist() == expected
+
+
+@pytest.mark.parametrize("base", [Rounding, FixedPoint])
+def test_a_users_rounding_is_obeyed_and_is_given_integers(base):
+    class Halving(base):
+        def scaler(self, ratios):
+            return lambda x: x >> 1
+
+    (layer,) = staircase(1, 1, 1, [-3, 9]).layers
+    kernel = prepare(layer, firstbyte.Arithmetic("halving", {"dense": Halving()}))
+    assert kernel(np.zeros((1, 1), np.int8)).tolist() == [[-2, 4]]

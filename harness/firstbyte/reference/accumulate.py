@@ -31,7 +31,8 @@ class Accumulator:
 
         largest_sum = (reach + np.abs(offsets)).max()
         exact: type = np.float32 if largest_sum <= 2**24 else np.float64
-        exact = exact if largest_sum < 2**31 else np.int32  # which wraps
+        if largest_sum >= 2**31:
+            exact = np.int32  # which wraps
         # For a whole row of outputs, since numpy is slow to broadcast along a short axis.
         columns = 1 if isinstance(layer, Dense) else layer.output.shape[-2]
         self._offsets = np.tile(offsets.astype(exact), columns)

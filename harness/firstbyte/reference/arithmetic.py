@@ -16,6 +16,7 @@ from .rules import FORMULAS, ROUNDINGS, ZTAQ_FAMILY
 WEIGHTED = "conv", "depthwise", "dense"
 SCALING = (*WEIGHTED, "add", "sub", "mul", "mean", "quantize", "relu", "leaky_relu", "hard_swish")
 """The operators that take a rounding. An activation goes by its function."""
+_RULED = *SCALING, "logistic", "tanh", "softmax"
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,7 @@ class Arithmetic:
             named = [name for name, (_, suits) in FORMULAS.items() if operator in suits]
             named += ROUNDINGS if operator in SCALING else ()
             if not named:
-                raise unknown(
-                    "operator with a rule", key, [*SCALING, "logistic", "tanh", "softmax"]
-                )
+                raise unknown("operator with a rule", key, _RULED)
             if isinstance(rule, str) and rule not in named:
                 raise unknown(f"rule for {operator}", rule, named)
             if operator in WEIGHTED and not isinstance(rule, str | Rounding):

@@ -10,10 +10,9 @@ Integers = Array | int
 
 def away(real: ArrayLike) -> Array:
     """The nearest whole number, ties away from zero."""
-    whole: Array = np.trunc(real)
+    whole = np.trunc(real)
     with np.errstate(invalid="ignore"):  # infinity stays as it is
-        rounded: Array = whole + np.sign(real) * (np.abs(real - whole) >= 0.5)
-    return rounded
+        return whole + np.sign(real) * (np.abs(real - whole) >= 0.5)
 
 
 def saturate(x: Array, bits: int = 32) -> Array:
@@ -27,34 +26,30 @@ def shift_floor(x: Array, bits: Integers) -> Array:
 
 def shift_truncate(x: Array, bits: Integers) -> Array:
     """Divide by 2**bits, rounding toward zero."""
-    quotient: Array = np.sign(x) * (np.abs(x) >> bits)
-    return quotient
+    return np.sign(x) * (np.abs(x) >> bits)
 
 
 def shift_ties_up(x: Array, bits: Integers) -> Array:
     """Divide by 2**bits, rounding halves toward +∞."""
-    quotient: Array = (x + ((1 << bits) >> 1)) >> bits
-    return quotient
+    return (x + ((1 << bits) >> 1)) >> bits
 
 
 def shift_ties_away(x: Array, bits: Integers) -> Array:
     """Divide by 2**bits, rounding halves away from zero."""
-    quotient: Array = np.sign(x) * shift_ties_up(np.abs(x), bits)
-    return quotient
+    return np.sign(x) * shift_ties_up(np.abs(x), bits)
 
 
 def shift_ties_even(x: Array, bits: Integers) -> Array:
     """Divide by 2**bits, rounding halves to the even neighbour."""
     up = shift_ties_up(x, bits)
-    quotient: Array = up - (up & 1) * (2 * ((up << bits) - x) == 1 << bits)
-    return quotient
+    is_tie = 2 * ((up << bits) - x) == 1 << bits
+    return up - (up & 1) * is_tie
 
 
 def shift_nudged(x: Array, bits: Integers) -> Array:
     """Add a half toward the sign of x, then shift, where TensorFlow Lite divides."""
     half = (1 << bits) >> 1
-    quotient: Array = (x + np.where(x >= 0, half, 1 - half)) >> bits
-    return quotient
+    return (x + np.where(x >= 0, half, 1 - half)) >> bits
 
 
 def high_product(a: Array, b: Integers) -> Array:

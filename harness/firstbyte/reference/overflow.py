@@ -24,9 +24,8 @@ def _requantized(layer: Layer) -> tuple[Array | float, Array | float]:
         case Weighted():
             weights = np.abs(layer.weights.astype(int) - layer.weight_zero_point)
             sums = _reach(source) * weights.reshape(len(weights), -1).sum(axis=1)
-            return np.abs(layer.bias.astype(int)) + sums, 0 if layer.integer else weighted_ratios(
-                layer
-            )
+            largest = np.abs(layer.bias.astype(int)) + sums
+            return largest, 0 if layer.integer else weighted_ratios(layer)
         case Mul():
             return math.prod(map(_reach, layer.operands)), binary_ratios(layer)[-1]
         case Binary():

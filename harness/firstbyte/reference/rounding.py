@@ -13,12 +13,12 @@ from . import fixed_point
 from .fixed_point import Integers, away, saturate, shift_ties_away, shift_ties_up
 
 Scale = Callable[[Array], Array]
-"""From int32 values, channels last, to whole numbers. Either may be held in any exact type."""
+"""From int32 values, held as int64 and channels last, to whole numbers in any exact type."""
 
 Shift = Callable[[Array, Integers], Array]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Rounding(ABC):
     precision: Literal["float64", "mixed", "float32"] = "float64"
     """Of the ratio. "mixed" rounds the product of two scales to float32, but not the quotient."""
@@ -63,7 +63,7 @@ class FixedPoint(Rounding):
         left, right = np.maximum(exponents, 0), np.maximum(-exponents, 0)
 
         def scale(x: Array) -> Array:
-            x = x.astype(np.int64)
+            x = x.astype(np.int64, copy=False)
             products = (saturate(x << left) if left.any() else x) * multipliers
             if self.product is None:
                 return self.shift(products, self.bits - 1 + right)
@@ -97,20 +97,17 @@ class Lanes(Rounding):
 
     def scaler(self, ratios: Array) -> Scale:
         vector, scalar = self.vector.scaler(ratios), self.scalar.scaler(ratios)
+        return lambda x: self.blend(vector(x), scalar(x))
 
-        def scale(x: Array) -> Array:
-            channels = x.shape[-1]
-            return np.where(
-                np.arange(channels) < channels - channels % self.width, vector(x), scalar(x)
-            )
-
-        return scale
+    def blend(self, vector: Array, scalar: Array) -> Array:
+        """Each channel from the way in which it is rounded."""
+        channels = vector.shape[-1]
+        return np.where(np.arange(channels) < channels - channels % self.width, vector, scalar)
 
 
 def add_half_and_truncate(v: Array) -> Array:
     """The usual C idiom. In float32 the sum is itself rounded, so 0.49999997 gives 1."""
-    whole: Array = np.trunc(v + np.copysign(v.dtype.type(0.5), v))
-    return whole
+    return np.trunc(v + np.copysign(v.dtype.type(0.5), v))
 
 
 FLOAT32 = FloatingPoint("float32", add_half_and_truncate, precision="float32")

@@ -1,6 +1,5 @@
 """Sliding windows over batches of HWC images, of any number type."""
 
-import operator
 from functools import reduce
 
 import numpy as np
@@ -22,13 +21,18 @@ def pad(images: Array, window: Window, fill: float) -> Array:
 
 def slide(padded: Array, window: Window) -> Array:
     """Every window, as a view: [image, row, column, kernel row, kernel column, channel]."""
-    (count, *size, channels), (image, *pixel, value) = padded.shape, padded.strides
-    positions = (
-        (n - span) // s + 1 for n, span, s in zip(size, window.span, window.stride, strict=True)
+    count, height, width, channels = padded.shape
+    (tall, wide), (down, across) = window.span, window.stride
+    rows, columns = (height - tall) // down + 1, (width - wide) // across + 1
+    image, row, column, channel = padded.strides
+    between_windows = row * down, column * across
+    between_taps = row * window.dilation[0], column * window.dilation[1]
+    return as_strided(
+        padded,
+        shape=(count, rows, columns, *window.kernel, channels),
+        strides=(image, *between_windows, *between_taps, channel),
+        writeable=False,
     )
-    steps = map(operator.mul, pixel * 2, window.stride + window.dilation)
-    shape = (count, *positions, *window.kernel, channels)
-    return as_strided(padded, shape, (image, *steps, value), writeable=False)
 
 
 def output_rows(padded: Array, window: Window, dtype: type) -> Array:
@@ -45,13 +49,18 @@ def output_rows(padded: Array, window: Window, dtype: type) -> Array:
     return slide(lines, Window((height, width), (down, 1), (window.dilation[0], 1)))[:, :, 0]
 
 
+def fold(combine: np.ufunc, images: Array, window: Window, fill: float) -> Array:
+    """Combine the values of each window, with `fill` in the padding."""
+    taps = slide(pad(images, window, fill), window)
+    # Across kernel rows, then columns. numpy's own reductions are several times slower here.
+    for _ in range(2):
+        taps = reduce(combine, np.moveaxis(taps, 3, 0))
+    return taps
+
+
 def largest(images: Array, window: Window, lowest: float) -> Array:
     """The maximum of each window. Padding holds `lowest`, so it never wins."""
-    taps = slide(pad(images, window, lowest), window)
-    # Across kernel rows, then columns. numpy's own max() is several times slower on such axes.
-    for _ in range(2):
-        taps = reduce(np.maximum, np.moveaxis(taps, 3, 0))
-    return taps
+    return fold(np.maximum, images, window, lowest)
 
 
 def im2col(windows: Array) -> Array:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...model import Array, Layer
-from ..rounding import Rounding
+from ...model.layers import Quantize, Weighted
+from ..rounding import Lanes, Rounding
 from . import activation, elementwise, movement, neurons, pooling, softmax, weighted
 from .base import Kernel
 
@@ -37,11 +38,14 @@ _KERNELS: dict[str, Callable[[Any, Rounding], Kernel]] = {
 
 
 def make_kernel(layer: Layer, rule: Rounding | Formula) -> Kernel:
+    if isinstance(rule, Lanes) and not isinstance(layer, Weighted | Quantize):
+        # The other kernels may round a table of codes, which has no channels.
+        vector, scalar = make_kernel(layer, rule.vector), make_kernel(layer, rule.scalar)
+        return lambda *batches: rule.blend(vector(*batches), scalar(*batches))
     kernel = _KERNELS[layer.op](layer, rule) if isinstance(rule, Rounding) else rule(layer)
     return lambda *batches: kernel(*batches).reshape(len(batches[0]), *layer.output.shape)
 
 
 def first_maximum(outputs: Array) -> Array:
     """The class of each input in a batch."""
-    classes: Array = outputs.reshape(len(outputs), -1).argmax(axis=1)
-    return classes
+    return outputs.reshape(len(outputs), -1).argmax(axis=1)

@@ -20,8 +20,7 @@ def to_codes(layer: Layer, values: Array) -> Array:
     """Add the output's zero point to whole numbers, and clamp."""
     output = layer.output
     low, high = layer.clamp if isinstance(layer, Clamped) else code_range(output.dtype)
-    codes: Array = np.clip(values + output.zero_point, low, high)
-    return codes.astype(output.dtype)
+    return np.clip(values + output.zero_point, low, high).astype(output.dtype)
 
 
 def centred(codes: Array, tensor: Tensor) -> Array:

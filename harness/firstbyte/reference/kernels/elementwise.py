@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ...model import Array
+from ...model import Array, Tensor
 from ...model.layers import Binary, Mul, Quantize, Sub
 from ...model.tensor import MAX_AXES
 from ..parameters import ADD_SHIFT, binary_ratios
@@ -19,12 +19,12 @@ _PAIRS = 256 * 256
 def add(layer: Binary, rounding: Rounding, operand_rounding: Rounding | None = None) -> Kernel:
     """Sub too. Both operands are brought to a common, finer scale."""
     *ratios, output_ratio = binary_ratios(layer, rounding)
-    first, second = (
-        (operand_rounding or rounding).scaler(ratio)(
-            centred(every_code(operand), operand) << ADD_SHIFT
-        )
-        for operand, ratio in zip(layer.operands, ratios, strict=True)
-    )
+
+    def finer(operand: Tensor, ratio: Array) -> Array:
+        scale = (operand_rounding or rounding).scaler(ratio)
+        return scale(centred(every_code(operand), operand) << ADD_SHIFT).astype(np.int64)
+
+    first, second = map(finer, layer.operands, ratios)
     second = -second if isinstance(layer, Sub) else second
     scale = rounding.scaler(output_ratio)
     return broadcasting(layer, lambda a, b: scale(look_up(first, a) + look_up(second, b)))
@@ -47,7 +47,8 @@ def broadcasting(layer: Binary, combine: Callable[[Array, Array], Array]) -> Ker
     def kernel(*batches: Array) -> Array:
         count = len(batches[0])
         if constant := layer.constant:
-            batches = (*batches, constant.codes[None])[:: -1 if constant.first else 1]
+            fixed = constant.codes[None]
+            batches = (fixed, *batches) if constant.first else (*batches, fixed)
         a, b = (ranked(batch, MAX_AXES) for batch in batches)
         if count * layer.output.size < _PAIRS // 2:
             return to_codes(layer, combine(a, b))

@@ -6,6 +6,7 @@ This is for speed alone. `rounding.py` is the definition, and a property test ho
 import math
 from collections.abc import Callable
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,55 +26,79 @@ _FUSIBLE = {
 }
 
 
+class _Line(NamedTuple):
+    """floor(x × gain + lift + sign(x) × push), in units of the output, for each channel."""
+
+    gains: Array
+    lifts: Array
+    pushes: Array
+
+
 def fused(layer: Weighted, rounding: Rounding, ratios: Array, plain: Requantize) -> Requantize:
     """`plain`, or a quicker function that gives the same codes."""
     if np.dtype(layer.output.dtype).itemsize > 1:
         return plain
     if rounding == FLOAT32:
         return _float32(layer, ratios.astype(np.float32))
-    if not isinstance(rounding, FixedPoint) or (rounding.product, rounding.shift) not in _FUSIBLE:
+    # A subclass could do anything.
+    if type(rounding) is not FixedPoint or (rounding.product, rounding.shift) not in _FUSIBLE:
         return plain
     multipliers, exponents = rounding.split(ratios)
     if rounding.shared_shift and exponents.max() > 0:  # its left shift can saturate
         return plain
-
-    # Both stages come to floor(x × gain + lift + sign(x) × push), in units of the output.
-    gains = np.ldexp(multipliers, exponents - rounding.bits + 1)
-    shifts = exponents < 0
-    half_step = np.ldexp(0.5, np.minimum(exponents, 0))
-    pushes = half_step * (shifts & (rounding.shift is shift_ties_away))
-    lifts = half_step * (rounding.product is shift_ties_up) - pushes
-    lifts += 0.5 * ((shifts | (rounding.product is None)) & (rounding.shift is not shift_floor))
-    quick = _fixed_point(layer, gains, lifts, pushes)
+    line = _both_stages(rounding, multipliers, exponents)
+    quick = _fixed_point(layer, line)
 
     # With more fraction bits a product is rounded, which can only move a step by one accumulator.
-    doubtful = np.flatnonzero((rounding.bits - 1 - exponents > _EXACT_BITS) & (gains > 0))
-    if len(doubtful):
-        codes = np.arange(layer.clamp[0], layer.clamp[1] + 1)[:, None] - layer.output.zero_point
-        edges = (codes - lifts - np.sign(codes - 0.5) * pushes)[:, doubtful] / gains[doubtful]
-        probes = np.zeros((2, len(codes), len(gains)), np.int32)
-        probes[..., doubtful] = (np.ceil(edges) - [[[0]], [[1]]]).clip(-(2**31), 2**31 - 1)
+    doubtful = (rounding.bits - 1 - exponents > _EXACT_BITS) & (multipliers > 0)
+    if doubtful.any():
+        probes = _around_steps(layer, line, doubtful)
         if (quick(probes.copy()) != plain(probes)).any():
             return plain
     return quick
 
 
-def _fixed_point(layer: Weighted, gains: Array, lifts: Array, pushes: Array) -> Requantize:
+def _both_stages(rounding: FixedPoint, multipliers: Array, exponents: Array) -> _Line:
+    gains = np.ldexp(multipliers, exponents - rounding.bits + 1)
+    half_step = np.ldexp(0.5, np.minimum(exponents, 0))  # half the last bit of the high product
+    lifts, pushes = np.zeros((2, len(gains)))
+    shifts_right = exponents < 0
+    if rounding.product is shift_ties_up:
+        lifts += half_step
+    if rounding.shift is not shift_floor:
+        lifts += 0.5 * (shifts_right | (rounding.product is None))
+    if rounding.shift is shift_ties_away:  # which takes a whole step off what is negative
+        pushes += half_step * shifts_right
+    return _Line(gains, lifts - pushes, pushes)
+
+
+def _around_steps(layer: Weighted, line: _Line, channels: Array) -> Array:
+    """For each code, the first accumulator to give it and the one before, in these channels."""
+    gains, lifts, pushes = (values[channels] for values in line)
     low, high = layer.clamp
-    signed = pushes.any() and low < layer.output.zero_point  # else all that is negative clamps
+    levels = np.arange(low, high + 1)[:, None] - layer.output.zero_point
+    firsts = np.ceil((levels - lifts - np.sign(levels - 0.5) * pushes) / gains)
+    probes = np.zeros((2, len(levels), len(channels)), np.int32)
+    probes[..., channels] = np.clip([firsts, firsts - 1], -(2**31), 2**31 - 1)
+    return probes
+
+
+def _fixed_point(layer: Weighted, line: _Line) -> Requantize:
+    low, high = layer.clamp
+    signed = line.pushes.any() and low < layer.output.zero_point  # else all that is negative clamps
     # Counted from the lowest code, nothing is negative, and so the cast rounds down.
-    lifts = lifts + (layer.output.zero_point - low) + (0 if signed else pushes)
+    lifts = line.lifts + (layer.output.zero_point - low) + (0 if signed else line.pushes)
 
     def run(v: Array, gain: Array, lift: Array, push: Array) -> Array:
         v *= gain
         if signed:
             v += np.copysign(push, v)
         v += lift
-        codes: Array = v.clip(0.0, high - low + 0.0, out=v).astype(np.uint8)
+        codes = v.clip(0.0, float(high - low), out=v).astype(np.uint8)
         codes += low % 256
         return codes
 
-    return _in_runs(layer, np.float64, run, gains, lifts, pushes)
+    return _in_runs(layer, np.float64, run, line.gains, lifts, line.pushes)
 
 
 def _float32(layer: Weighted, ratios: Array) -> Requantize:
@@ -85,7 +110,7 @@ def _float32(layer: Weighted, ratios: Array) -> Requantize:
         v *= ratio
         v += half if low >= 0 else np.copysign(half, v)
         whole = v.clip(low, high, out=v).astype(np.uint8 if low >= 0 else np.int16)
-        codes: Array = whole.astype(np.uint8, copy=False)
+        codes = whole.astype(np.uint8, copy=False)
         codes += zero_point % 256
         return codes
 
@@ -95,11 +120,11 @@ def _float32(layer: Weighted, ratios: Array) -> Requantize:
 def _in_runs(
     layer: Weighted, dtype: type, run: Callable[..., Array], *by_channel: Array
 ) -> Requantize:
+    """`run` gets rows of accumulators to overwrite, and `by_channel` as long as a row."""
     channels = len(layer.bias)
     positions = layer.output.size // channels
-    repeats = next(
-        (k for k in range(-(-_RUN // channels), positions) if not positions % k), positions
-    )
+    divisors = (k for k in range(math.ceil(_RUN / channels), positions) if positions % k == 0)
+    repeats = next(divisors, positions)
     tiled = [np.tile(values, repeats) for values in by_channel]
 
     def requantize(accumulators: Array) -> Array:

@@ -58,7 +58,10 @@ def batch_to_space(layer: BatchToSpace, _: Rounding) -> Kernel:
 
 def _phases(block: tuple[int, ...]) -> list[tuple[slice, ...]]:
     """For each offset within a block: every pixel at that offset."""
-    return [tuple(map(slice, offset, [None] * len(block), block)) for offset in np.ndindex(block)]
+    return [
+        tuple(slice(start, None, step) for start, step in zip(offset, block, strict=True))
+        for offset in np.ndindex(block)
+    ]
 
 
 def concat(layer: Concat, _: Rounding) -> Kernel:

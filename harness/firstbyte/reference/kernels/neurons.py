@@ -14,7 +14,8 @@ def neurons(layer: Neurons, _: Rounding) -> Kernel:
     def kernel(batch: Array) -> Array:
         signals = np.zeros((len(batch), first + layer.output.size), np.int64)
         signals[:, :first] = batch.reshape(len(batch), -1)
-        for k, edges in enumerate(map(slice, layer.starts, layer.starts[1:])):
+        for k in range(layer.output.size):
+            edges = slice(layer.starts[k], layer.starts[k + 1])
             total = layer.bias[k] + signals[:, layer.sources[edges]] @ layer.weights[edges]
             signals[:, first + k] = total.clip(layer.lowest[k], 127)
         return signals[:, first:].astype(np.int8)

@@ -40,8 +40,9 @@ def add_single_operands(layer: Binary) -> Kernel:
 def add_20_bits(layer: Binary) -> Kernel:
     """One integer gain for each operand, and one rounding."""
     first, second = layer.operands
-    gains = np.array([first.scale, second.scale], np.float32) / np.float32(layer.output.scale)
-    shift = max(20 - math.floor(math.log2(gains.max())), 0)
+    ratios = np.array([first.scale, second.scale]) / layer.output.scale
+    gains = ratios.clip(max=2.0**52).astype(np.float32)  # the limits keep it within int64
+    shift = max(20 - math.floor(math.log2(max(gains.max(), 2.0**-42))), 0)
     a, b = np.rint(gains * 2.0**shift).astype(np.int64)
     b = -b if isinstance(layer, Sub) else b
     return elementwise.broadcasting(
@@ -65,9 +66,8 @@ def gain_8_bits(layer: Quantize | Activation) -> Kernel:
     """XNNPACK's gain has 8 fraction bits. It leaves to LiteRT what that cannot express."""
     (source,) = layer.inputs
     slope = layer.alpha if isinstance(layer, Activation) else 1
-    gains = (
-        np.float32(source.scale) / np.float32(layer.output.scale) * np.array([1, slope], np.float32)
-    )
+    ratio = np.float32(source.scale) / np.float32(layer.output.scale)
+    gains = ratio * np.array([1, slope], np.float32)
     if source.dtype != layer.output.dtype or not 2**-8 <= gains.min() <= gains.max() <= 2**7:
         if isinstance(layer, Activation):
             return activation.activation(layer, DOUBLE)

@@ -1,15 +1,15 @@
 """Pools over windows, and reductions over axes."""
 
-from functools import reduce
+import math
 
 import numpy as np
 
 from ...model import Array
 from ...model.layers import AveragePool, MaxPool, Mean, ReduceMax, Reduction
 from ...model.tensor import MAX_AXES
-from ..fixed_point import away, quantize_multiplier
+from ..fixed_point import quantize_multiplier
 from ..rounding import FixedPoint, Rounding
-from ..windows import largest, pad, slide
+from ..windows import fold, largest
 from .base import Kernel, images, ranked, to_codes
 
 
@@ -20,19 +20,15 @@ def max_pool(layer: MaxPool, _: Rounding) -> Kernel:
 
 def average_pool(layer: AveragePool, _: Rounding) -> Kernel:
     """Ties move away from code 0, not from real 0."""
-
-    def total(stack: Array) -> Array:
-        taps = slide(pad(stack, layer.window, 0), layer.window)
-        for _ in range(2):
-            taps = reduce(np.add, np.moveaxis(taps, 3, 0))
-        return taps
-
-    exact = np.int32 if np.dtype(layer.output.dtype).itemsize == 1 else np.int64
-    counts = total(np.ones((1, *layer.inputs[0].shape[-3:-1], 1), np.int64))
+    window, image = layer.window, layer.inputs[0]
+    bound = math.prod(window.kernel) * 256 ** np.dtype(image.dtype).itemsize
+    exact = np.int32 if bound < 2**31 else np.int64
+    counts = fold(np.add, np.ones((1, *image.shape[-3:-1], 1), exact), window, 0)
 
     def average(batch: Array) -> Array:
-        means = away(total(images(batch).astype(exact)).astype(np.float64) / counts)
-        return means.clip(*layer.clamp).astype(layer.output.dtype)
+        sums = fold(np.add, images(batch).astype(exact), window, 0)
+        means = np.sign(sums) * ((np.abs(sums) + counts // 2) // counts)
+        return means.clip(*layer.clamp).astype(image.dtype)
 
     return average
 
@@ -55,5 +51,4 @@ def reduce_max(layer: ReduceMax, _: Rounding) -> Kernel:
 
 
 def code_sums(layer: Reduction, batch: Array) -> Array:
-    sums: Array = ranked(batch, MAX_AXES).sum(axis=layer.axes, dtype=np.int64)
-    return sums
+    return ranked(batch, MAX_AXES).sum(axis=layer.axes, dtype=np.int64)

@@ -15,13 +15,13 @@ _BELOW = np.arange(256)
 
 def softmax(layer: Softmax, _: Rounding) -> Kernel:
     multiplier, shift, diff_min = softmax_parameters(layer)
-    counts = diff_min <= -_BELOW
-    table = counts * exp(high_product(-_BELOW * counts << shift, multiplier), 26)
+    scaled = high_product(np.maximum(-_BELOW, diff_min) << shift, multiplier)
+    table = np.where(diff_min > -_BELOW, 0, exp(scaled, 26))
 
     def kernel(batch: Array) -> Array:
         exponentials = table[_below_maximum(batch)]
         total = shift_ties_away(exponentials, 12).sum(axis=-1, keepdims=True)
-        length = np.frexp(total)[1].astype(np.int64)
+        length = np.frexp(total)[1].astype(np.int64)  # in bits
         inverse = saturate(2 * reciprocal(np.ldexp(total, 31 - length).astype(np.int64)))
         return to_codes(layer, shift_ties_away(high_product(exponentials, inverse), length + 3))
 
@@ -41,5 +41,4 @@ def table_softmax(layer: Softmax) -> Kernel:
 
 
 def _below_maximum(batch: Array) -> Array:
-    below: Array = batch.max(axis=-1, keepdims=True).astype(np.int16) - batch
-    return below
+    return batch.max(axis=-1, keepdims=True).astype(np.int16) - batch

@@ -4,7 +4,6 @@ import numpy as np
 
 from ...model import Array
 from ...model.layers import Conv, Dense, Depthwise, IntegerScale, Weighted
-from ...model.tensor import with_rank
 from .. import fixed_point
 from ..accumulate import Accumulator
 from ..parameters import weighted_ratios
@@ -35,7 +34,11 @@ def requantizer(layer: Weighted, rounding: Rounding) -> Requantize:
         return _integer_requantizer(layer, layer.integer)
     ratios = weighted_ratios(layer, rounding)
     scale = rounding.scaler(ratios)
-    return fused(layer, rounding, ratios, lambda accumulators: to_codes(layer, scale(accumulators)))
+
+    def requantize(accumulators: Array) -> Array:
+        return to_codes(layer, scale(accumulators.astype(np.int64, copy=False)))
+
+    return fused(layer, rounding, ratios, requantize)
 
 
 def accumulating(layer: Weighted, finish: Requantize) -> Kernel:
@@ -45,14 +48,8 @@ def accumulating(layer: Weighted, finish: Requantize) -> Kernel:
         return lambda batch: finish(accumulate.rows(batch.reshape(-1, layer.weights.shape[1])))
 
     assert isinstance(layer, Conv | Depthwise)
-    _, rows, columns, channels = with_rank(layer.output.shape, 4)
-    patch = layer.weights[0].size if accumulate.makes_patches else channels
-    band = max(1, _BLOCK // (columns * (patch + 3 * channels)))
-    # Whole images if they are small, and else a few rows of one.
-    count, band = (
-        max(1, band // rows),
-        max(n for n in range(1, min(band, rows) + 1) if not rows % n),
-    )
+    rows = layer.output.shape[-3]
+    count, band = _block(layer, accumulate.makes_patches)
 
     def convolve(batch: Array) -> Array:
         stack, blocks = images(batch), []
@@ -67,12 +64,24 @@ def accumulating(layer: Weighted, finish: Requantize) -> Kernel:
     return convolve
 
 
+def _block(layer: Conv | Depthwise, makes_patches: bool) -> tuple[int, int]:
+    """Images and output rows to work on at once: whole images if they are small, else a band."""
+    rows, columns, channels = layer.output.shape[-3:]
+    patch = layer.weights[0].size if makes_patches else channels
+    fitting = max(1, _BLOCK // (columns * (patch + 3 * channels)))
+    if fitting >= rows:
+        return fitting // rows, rows
+    return 1, max(band for band in range(1, fitting + 1) if rows % band == 0)
+
+
 def _integer_requantizer(layer: Weighted, rule: IntegerScale) -> Requantize:
     shift, output = _SHIFTS[rule.rounding], layer.output
 
     def requantize(accumulators: Array) -> Array:
         products = accumulators.astype(np.int64) * rule.multipliers
-        values = shift(products, rule.shifts.astype(np.int64)) + rule.bias_after * layer.bias
+        values = shift(products, rule.shifts.astype(np.int64))
+        if rule.bias_after:
+            values = values + layer.bias
         if rule.wraps:
             values = (values + output.zero_point).astype(output.dtype).astype(np.int64)
             values -= output.zero_point
