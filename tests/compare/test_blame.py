@@ -1,7 +1,9 @@
 import pytest
 
 import firstbyte
+from faulty import rounding
 from firstbyte import TargetFailure
+from firstbyte.compare.entrants import Named
 from networks import edited, flip, tiny
 
 CONV, POOL, LOGITS = ((None, layer, 0) for layer in ("conv", "pool", "logits"))
@@ -16,7 +18,7 @@ def ladder(c=(), driver=(), rtl=()):
 
 
 def check(*targets, **options):
-    return firstbyte.check(tiny(), targets=targets, random=3, **options)
+    return firstbyte.check(tiny(), targets=targets, random=3, shrink=False, **options)
 
 
 @pytest.mark.parametrize(
@@ -110,3 +112,21 @@ def test_a_different_arithmetic_is_nobodys_fault():
 def test_a_broken_ladder_is_refused_before_it_is_needed(below, message):
     with pytest.raises(firstbyte.FirstbyteError, match=message):
         check("ref", edited("x", builds_on=below))
+
+
+def test_a_fault_may_lie_in_a_layer_that_the_rung_below_does_not_show():
+    c, driver, _ = ladder([CONV, LOGITS], [CONV, LOGITS])
+    c.layers = ["logits"]
+    assert check("ref", c, driver).suspects == ["c"]
+
+
+def test_one_faulty_variant_of_a_rung_is_enough_in_any_order():
+    sound, faulty = Named("c:1", edited("c")), Named("c:2", edited("c", flip(POOL)))
+    driver = edited("driver", flip(POOL), builds_on="c")
+    assert check(sound, faulty, driver).suspects == check(faulty, sound, driver).suspects == ["c:2"]
+
+
+def test_a_runtime_is_judged_by_its_own_arithmetic_beside_a_port_that_follows_it():
+    runtime = rounding("no-rounding", name="runtime", own_arithmetic="no-rounding")
+    copy = Named("x", edited("x", flip(LOGITS)), "no-rounding")
+    assert check(runtime, copy).suspects == ["x"]

@@ -4,11 +4,14 @@ import pytest
 import firstbyte
 from firstbyte import FirstbyteError, TargetFailure
 from firstbyte.compare import stream
+from firstbyte.compare.entrants import Named
+from firstbyte.compare.shards import joined
 from networks import edited, flip, pair, tiny
 
 
 def check(*targets, model=None, **options):
-    return firstbyte.check(model or tiny(), targets=["ref", *targets], **{"random": 70, **options})
+    options = {"random": 70, "shrink": False, **options}
+    return firstbyte.check(model or tiny(), targets=["ref", *targets], **options)
 
 
 def gaps(result):
@@ -131,6 +134,27 @@ def test_isolation_does_not_blame_the_echoes_of_a_target_that_runs_whole():
 def test_a_layer_that_could_not_be_isolated_is_no_pass():
     target = edited("x", spoil("pool"), isolates=False)
     assert check(target, isolate=True, layers="conv,logits").verdict == "incomplete"
+
+
+def test_isolation_feeds_the_arithmetic_that_the_targets_have():
+    whole = Named("x", edited("x", isolates=False), "no-rounding")
+    assert firstbyte.check(tiny(), targets=["ref@no-rounding", whole], isolate=True)
+
+
+def test_isolation_allows_for_the_arithmetic_of_layers_that_are_not_shown():
+    whole = edited("x", lambda _, layer, __: layer == "logits", isolates=False, layers=["logits"])
+    assert check(Named("x", whole, "no-rounding"), isolate=True).suspects == []
+
+
+def test_a_shard_does_not_excuse_a_case_that_lacks_its_input(tmp_path):
+    firstbyte.golden(tiny(), tmp_path, random=5)
+    (tmp_path / "random_004" / "input.bin").unlink()
+    whole, *shards = (
+        firstbyte.check(tiny(), targets=f"dump:{tmp_path}", shard=shard)
+        for shard in (None, "1/2", "2/2")
+    )
+    assert joined(shards).verdict == whole.verdict == "incomplete"
+    assert gaps(joined(shards)) == gaps(whole)
 
 
 def test_numpy_integers_and_a_bare_target_are_taken():

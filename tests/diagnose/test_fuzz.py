@@ -132,3 +132,9 @@ def test_a_runtime_agrees_with_the_reference_under_its_own_arithmetic(runtime):
     result = firstbyte.fuzz(runtime, networks=32)
     assert result, firstbyte.to_text(result)
     assert result.fuzzing.arithmetics == {runtime: 32}
+
+
+def test_a_finding_stands_though_another_target_declines_its_smallest_case():
+    faulty = port(lambda layer, _, codes: codes ^ 1 if layer.op == "max_pool" else None)
+    partial = port(name="partial", operators=["conv", "dense"])
+    assert firstbyte.fuzz(["ref", faulty, partial], networks=1, model=tiny()).suspects == ["port"]

@@ -211,3 +211,8 @@ def test_a_hang_is_cut_to_its_layer():
     shrunk, case = smallest(tiny(), port(spins, foreign=True), random=1, timeout=1)
     assert [layer.name for layer in case.model.layers] == ["pool"]
     assert "port hung" in shrunk.summary
+
+
+def test_a_case_between_two_arithmetics_keeps_both():
+    found = firstbyte.check(tiny(), targets="ref@no-rounding,ref")
+    assert firstbyte.replay(found.pairs[0].shrunk.path).verdict == "diverged"

@@ -1,8 +1,8 @@
 """What each cheaper requantizer costs, against a baseline arithmetic."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from ..target.protocol import REFERENCE
 from .check import OnProgress, compare
 from .entrants import split_names
 from .plan import make_plan
-from .result import VERSION, Accuracy, LayerComparison
+from .result import VERSION, Accuracy, Pair, TargetReport
 
 VARIANTS = ("single", *ZTAQ_FAMILY)
 
@@ -74,37 +74,33 @@ def ablate(
     targets = [f"{REFERENCE}@{name}" for name in dict.fromkeys([baseline, *names])]
     if len(targets) < 2:
         raise FirstbyteError(f"Name a variant other than the baseline, {baseline}.")
+    options: dict[str, Any] = {"labels": labels, "random": random, "seed": seed, "jobs": jobs}
     plan = make_plan(
-        model,
-        inputs,
-        targets,
-        labels=labels,
-        random=random,
-        seed=seed,
-        arithmetic=baseline,
-        jobs=jobs,
+        model, inputs, targets, arithmetic=baseline, first_against_rest=True, **options
     )
     with Pool() as pool:
-        result = compare(replace(plan, first_against_rest=True), pool, progress).result
+        result = compare(plan, pool, progress).result
 
-    def costs(compared: Sequence[LayerComparison]) -> list[LayerCost]:
-        return [
+    def variant(target: TargetReport, against_baseline: Pair) -> Variant:
+        layers = [
             LayerCost(layer.name, layer.op, each.exact_match, each.mean_absolute_deviation)
-            for layer, each in zip(model.layers, compared[:-1], strict=True)
+            for layer, each in zip(model.layers, against_baseline.layers[:-1], strict=True)
         ]
+        requantized = [each for each in layers if each.layer in weighted]
+        return Variant(
+            arithmetic=target.arithmetic,
+            exact_match=fmean(each.exact_match for each in requantized),
+            mean_absolute_deviation=fmean(each.mean_absolute_deviation for each in requantized),
+            classes_changed=against_baseline.classes_changed or 0,
+            accuracy=target.accuracy,
+            layers=layers,
+        )
 
-    found = []
-    for target, pair in zip(result.targets[1:], result.pairs, strict=True):
-        layers = costs(pair.layers)
-        exact = fmean(each.exact_match for each in layers if each.layer in weighted)
-        deviation = fmean(each.mean_absolute_deviation for each in layers if each.layer in weighted)
-        changed = pair.classes_changed or 0
-        found.append(Variant(target.arithmetic, exact, deviation, changed, target.accuracy, layers))
     return Ablation(
         model=model.name,
         inputs_from=result.inputs_from,
         inputs=result.inputs,
         baseline=baseline,
         accuracy=result.targets[0].accuracy,
-        variants=found,
+        variants=list(map(variant, result.targets[1:], result.pairs)),
     )

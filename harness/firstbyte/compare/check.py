@@ -11,7 +11,7 @@ from ..target.pool import Pool
 from .entrants import Entrant
 from .evidence import Evidence
 from .plan import Plan
-from .result import Result
+from .result import Result, TargetReport
 from .stream import stream
 from .tally import Tally
 
@@ -31,6 +31,13 @@ class Comparison:
     result: Result
     evidence: Mapping[tuple[Entrant, Entrant], Mapping[str, Evidence]]
     """By pair, then by layer: for the pairs asked for, and for each target with its judge."""
+
+    def report(self, entrant: Entrant) -> TargetReport:
+        return self.result.targets[self.plan.entrants.index(entrant)]
+
+    @property
+    def suspects(self) -> list[Entrant]:
+        return [entrant for entrant in self.plan.entrants if self.report(entrant).blame]
 
 
 def compare(plan: Plan, pool: Pool, progress: OnProgress | None = None) -> Comparison:

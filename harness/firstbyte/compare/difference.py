@@ -1,11 +1,11 @@
 """Where two targets differ, byte for byte."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..model import CLASS, Array, Model
-from ..target.trace import stages
+from ..model import CLASS, Array, Layer, Model
 from .evidence import Evidence, Keeper
 from .result import Divergence, LayerComparison
 from .view import View
@@ -24,16 +24,12 @@ def differing_bytes(a: View, b: View) -> Array:
 
 
 class Difference:
-    """The running totals of one pair, and the first divergence in each stage."""
+    """The running totals of one pair, stage by stage."""
 
     def __init__(self, model: Model, isolate: bool) -> None:
-        self._layers, self._stages = model.layers, stages(model)
+        self._stages = [*map(_Stage, model.layers), _Stage(None)]
+        self._compared = np.zeros(len(self._stages), np.int64)
         self._keeper = Keeper(len(self._stages), isolate)
-        self._sizes = [*(layer.output.nbytes for layer in model.layers), 0]
-        self._compared, self._inputs, self._bytes = np.zeros((3, len(self._stages)), np.int64)
-        self._unequal, self._deviation, self._largest = np.zeros((3, len(self._stages)), np.int64)
-        self._values = [*(layer.output.size for layer in model.layers), 1]
-        self._firsts: dict[int, Divergence] = {}
         self.classes_changed: int | None = None
 
     def add(self, a: View, b: View, counts: Array, start: int, names: Sequence[str]) -> None:
@@ -41,8 +37,6 @@ class Difference:
         rows = slice(len(names))
         counts = counts[rows]
         self._compared += (a.shown & b.shown)[rows].sum(axis=0)
-        self._inputs += np.count_nonzero(counts, axis=0)
-        self._bytes += counts.sum(axis=0)
         self._keeper.add(a, b, counts, start)
 
         classified = (a.has_class & b.has_class)[rows]
@@ -51,57 +45,83 @@ class Difference:
             self.classes_changed = (self.classes_changed or 0) + int(changed)
 
         for column in np.flatnonzero(counts.any(axis=0)).tolist():
-            differing = np.flatnonzero(counts[:, column])
+            stage, differing = self._stages[column], np.flatnonzero(counts[:, column])
             x, y = a.values[column][differing], b.values[column][differing]
-            gaps = (np.maximum(x, y) - np.minimum(x, y)).view(f"u{x.itemsize}")
-            self._unequal[column] += np.count_nonzero(gaps)
-            self._deviation[column] += gaps.sum(dtype=np.int64)
-            self._largest[column] = max(self._largest[column], gaps.max())
-            if column not in self._firsts:
+            stage.add(x, y, int(counts[:, column].sum()))
+            if stage.first is None:
                 row = int(differing[0])
-                self._firsts[column] = self._locate(a, b, row, column, names[row], start)
+                classes = (int(a.classes[row]), int(b.classes[row])) if classified[row] else None
+                stage.first = stage.locate(x[:1], y[:1], names[row], start + row, classes)
 
     @property
     def evidence(self) -> dict[str, Evidence]:
-        return {self._stages[column]: kept for column, kept in self._keeper.by_column().items()}
+        kept = self._keeper.by_column()
+        return {self._stages[column].name: evidence for column, evidence in kept.items()}
 
     @property
     def layers(self) -> list[LayerComparison]:
-        values = np.maximum(self._compared * self._values, 1)
-        return [
-            LayerComparison(
-                name,
-                inputs_compared=int(self._compared[column]),
-                inputs_differing=int(self._inputs[column]),
-                bytes_compared=int(self._compared[column]) * self._sizes[column],
-                bytes_differing=0 if name == CLASS else int(self._bytes[column]),
-                exact_match=float(1 - self._unequal[column] / values[column]),
-                mean_absolute_deviation=float(self._deviation[column] / values[column]),
-                largest_deviation=int(self._largest[column]),
-                first=self._firsts.get(column),
-            )
-            for column, name in enumerate(self._stages)
-        ]
+        return list(map(_Stage.summary, self._stages, self._compared.tolist()))
 
-    def _locate(self, a: View, b: View, row: int, column: int, name: str, start: int) -> Divergence:
-        x, y = a.values[column][row : row + 1], b.values[column][row : row + 1]
-        offsets = np.flatnonzero(_bytes(x) != _bytes(y))
-        element = int(offsets[0]) // x.itemsize
-        known = a.has_class[row] and b.has_class[row]
-        classes = (int(a.classes[row]), int(b.classes[row])) if known else None
-        is_class = self._stages[column] == CLASS
+
+@dataclass
+class _Stage:
+    """What differs in one layer or, with no layer, in the class, which counts for no bytes."""
+
+    layer: Layer | None
+    inputs: int = 0
+    bytes: int = 0
+    values: int = 0
+    total_deviation: int = 0
+    largest_deviation: int = 0
+    first: Divergence | None = None
+
+    @property
+    def name(self) -> str:
+        return self.layer.name if self.layer else CLASS
+
+    def add(self, x: Array, y: Array, differing_bytes: int) -> None:
+        """Take in both targets' codes, on inputs where they differ."""
+        deviations = (np.maximum(x, y) - np.minimum(x, y)).view(f"u{x.itemsize}")
+        self.inputs += len(x)
+        self.bytes += differing_bytes if self.layer else 0
+        self.values += int(np.count_nonzero(deviations))
+        self.total_deviation += int(deviations.sum(dtype=np.int64))
+        self.largest_deviation = max(self.largest_deviation, int(deviations.max()))
+
+    def locate(
+        self, x: Array, y: Array, name: str, number: int, classes: tuple[int, int] | None
+    ) -> Divergence:
+        """In a batch of the one input that has this name and number."""
+        offsets = np.flatnonzero(_bytes(x) != _bytes(y)) if self.layer else []
+        offset = int(offsets[0]) if self.layer else 0
+        element = offset // x.itemsize
         return Divergence(
             input=name,
-            input_number=start + row,
-            layer=self._stages[column],
-            offset=0 if is_class else int(offsets[0]),
-            index=() if is_class else tuple(map(int, np.unravel_index(element, x.shape[1:]))),
+            input_number=number,
+            layer=self.name,
+            offset=offset,
+            index=tuple(map(int, np.unravel_index(element, x.shape)[1:])),
             a=int(x.flat[element]),
             b=int(y.flat[element]),
-            bytes_differing=0 if is_class else len(offsets),
+            bytes_differing=len(offsets),
             classes=classes,
-            class_changed=None if classes is None else classes[0] != classes[1],
-            element=None if is_class else self._layers[column].element_name(element),
+            class_changed=classes[0] != classes[1] if classes else None,
+            element=self.layer.element_name(element) if self.layer else None,
+        )
+
+    def summary(self, inputs_compared: int) -> LayerComparison:
+        size, nbytes = (self.layer.output.size, self.layer.output.nbytes) if self.layer else (1, 0)
+        values_compared = max(inputs_compared * size, 1)
+        return LayerComparison(
+            layer=self.name,
+            inputs_compared=inputs_compared,
+            inputs_differing=self.inputs,
+            bytes_compared=inputs_compared * nbytes,
+            bytes_differing=self.bytes,
+            exact_match=1 - self.values / values_compared,
+            mean_absolute_deviation=self.total_deviation / values_compared,
+            largest_deviation=self.largest_deviation,
+            first=self.first,
         )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import FirstbyteError, about, unknown, users_code
 from ..formats import config
+from ..formats.inputs import Inputs
 from ..model import CLASS, Model
 from ..reference import ARITHMETICS, find_arithmetic
 from ..target import Target, registry
@@ -58,6 +59,13 @@ class Entrant:
     def named(self) -> Named:
         """For entering it on another model."""
         return Named(self.label, self.target, self.arithmetic, self.folder)
+
+    def cases_beyond(self, inputs: Inputs) -> list[str]:
+        """If it is a recording: the cases that it holds, and these inputs do not."""
+        if not (cases := self.target.recorded_cases()):
+            return []
+        names = set(map(inputs.name, range(inputs.count)))
+        return [case for case in cases if case not in names]
 
     def tools(self, pool: Pool) -> list[str]:
         with about(f"{self.label} cannot be built"), users_code():
@@ -127,12 +135,13 @@ def enter(source: TargetSource, model: Model, arithmetic: str) -> Entrant:
 
 def enter_all(targets: Targets, model: Model, arithmetic: str) -> list[Entrant]:
     named = resolve_all(targets)
-    # A runtime is judged under its own arithmetic when the user set it beside that reference.
-    references = {each.arithmetic for each in named if each.target.name == REFERENCE}
+    find_arithmetic(arithmetic)
+    chosen = {each.arithmetic for each in named}
 
     def default(target: Target) -> str:
+        """A runtime is judged under its own arithmetic, if the user gave another target that."""
         own = target.own_arithmetic
-        return own if own and own in references else arithmetic
+        return own if own and own in chosen else arithmetic
 
     entrants = [enter(each, model, default(each.target)) for each in named]
     for entrant in entrants:

@@ -19,6 +19,11 @@ class Evidence:
     agreeing: list[int] = field(default_factory=list)
     """Those of the run's first inputs on which the layer was compared, and equal."""
 
+    def swapped(self) -> "Evidence":
+        return Evidence(
+            {number: (b, a) for number, (a, b) in self.differing.items()}, self.agreeing
+        )
+
 
 class Keeper:
     """It keeps the earliest layer that differs or, if layers are isolated, the earliest few."""
@@ -33,7 +38,8 @@ class Keeper:
         early[:] = (a.shown & b.shown)[: len(early)] & (counts[: len(early)] == 0)
 
         columns = sorted({*self._differing, *np.flatnonzero(counts.any(axis=0)).tolist()})
-        self._differing = {c: self._differing.get(c, {}) for c in columns[: self._layers]}
+        earliest = columns[: self._layers]
+        self._differing = {column: self._differing.get(column, {}) for column in earliest}
         for column, kept in self._differing.items():
             x, y = a.values[column], b.values[column]
             room = min(MOST_INPUTS, max(1, MOST_BYTES // (2 * x[0].nbytes))) - len(kept)

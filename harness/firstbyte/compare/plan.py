@@ -2,8 +2,9 @@
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -35,20 +36,22 @@ class Plan:
     judges: Mapping[str, Entrant]
     """The reference under each arithmetic."""
     arithmetic: str
+    """That of the run as a whole. Its judge feeds isolated layers."""
     seed: int
-    timeout: float | None
-    isolate: bool = False
-    jobs: int = 1
-    inputs_named: bool = True
-    """Whether the user chose the inputs, and so may have left out some of a dump's cases."""
+    timeout: float | None = None
+    _: KW_ONLY
     layers: Sequence[str] | None = None
     """Those to compare, if not all."""
-    fail_fast: bool = False
     labels: Array | None = None
+    isolate: bool = False
+    fail_fast: bool = False
+    jobs: int = 1
     cluster: str | None = None
     """A Dask scheduler's address."""
     shard: tuple[int, int] | None = None
     """Which part of the inputs these are, from 1, and of how many."""
+    inputless: Collection[str] = ()
+    """A dump's cases that would have been run, had their inputs been there."""
     first_against_rest: bool = False
     """Whether to leave out the pairs that the first entrant is not in."""
 
@@ -62,6 +65,8 @@ class Plan:
                 raise FirstbyteError(
                     f"Only one copy of {entrant.label} can run. Use one job, here."
                 )
+        if self.isolate and not self.judges:
+            raise FirstbyteError(f"The reference cannot run {self.model.name}, to isolate layers.")
         if self.layers is not None and not self.layers:
             raise FirstbyteError(
                 "The choice of layers names no layer, so there is nothing to compare."
@@ -74,8 +79,9 @@ class Plan:
     def wanted(self, entrant: Entrant | None = None) -> Array:
         """Mark the stages to compare. The class goes with the output that it is picked from."""
         names = [*(layer.name for layer in self.model.layers), self.model.outputs[0]]
-        subsets = [self.layers, entrant.target.layers if entrant else None]
-        return np.array([all(s is None or name in s for s in subsets) for name in names])
+        shown = entrant.target.layers if entrant else None
+        subsets = [subset for subset in (self.layers, shown) if subset is not None]
+        return np.array([all(name in subset for subset in subsets) for name in names])
 
     @property
     def time_limit(self) -> float:
@@ -98,6 +104,18 @@ class Plan:
     def isolated(self, entrant: Entrant) -> bool:
         return self.isolate and entrant.target.isolates
 
+    def for_case(
+        self, model: Model, inputs: InputSource, entrants: Sequence[Entrant], **settings: Any
+    ) -> "Plan":
+        """For a closer look at some of the entrants, each under the arithmetic that it has here."""
+        inherited = {
+            "seed": self.seed,
+            "arithmetic": self.arithmetic,
+            "timeout": self.timeout,
+            "layers": self.layers if model is self.model else None,
+        }
+        return make_plan(model, inputs, [each.named for each in entrants], **inherited | settings)
+
 
 def make_plan(
     source: ModelSource,
@@ -109,36 +127,35 @@ def make_plan(
     seed: int = 0,
     arithmetic: str | None = None,
     layers: str | Sequence[str] | None = None,
-    isolate: bool = False,
-    fail_fast: bool = False,
-    jobs: int = 1,
-    timeout: float | None = None,
-    cluster: str | None = None,
     shard: str | None = None,
+    **settings: Any,
 ) -> Plan:
+    """Look up what the user named. `settings` are fields of the plan, which pass as they are."""
     model = load(source, seed=seed)
     layers = split_names(layers) if isinstance(layers, str) else layers
     arithmetic = arithmetic or model.arithmetic
     entrants = enter_all(targets, model, arithmetic)
+    if all(entrant.arithmetic != arithmetic for entrant in entrants):
+        arithmetic = entrants[0].arithmetic
     chosen = choose_inputs(model, inputs, random, seed, entrants, layers)
     classes = next(layer.output.size for layer in model.layers if layer.name == model.outputs[0])
     plan = Plan(
-        model,
-        chosen,
-        entrants,
-        judges(entrants, model, arithmetic),
-        arithmetic,
-        seed,
-        timeout,
-        isolate,
-        jobs,
-        inputs_named=inputs is not None or random is not None,
+        model=model,
+        inputs=chosen,
+        entrants=entrants,
+        judges=judges(entrants, model, arithmetic),
+        arithmetic=arithmetic,
+        seed=seed,
         layers=layers,
         labels=None if labels is None else read_labels(labels, chosen, classes),
-        fail_fast=fail_fast,
-        cluster=cluster,
+        inputless=_cases_beyond(chosen, entrants) if inputs is None and random is None else (),
+        **settings,
     )
     return plan if shard is None else _shard(plan, shard)
+
+
+def _cases_beyond(inputs: Inputs, entrants: Sequence[Entrant]) -> set[str]:
+    return {name for entrant in entrants for name in entrant.cases_beyond(inputs)}
 
 
 def _shard(plan: Plan, text: str) -> Plan:
@@ -149,9 +166,12 @@ def _shard(plan: Plan, text: str) -> Plan:
     if parts > count:
         raise FirstbyteError(f"{count:,} inputs cannot be split into {parts:,} shards.")
     rows = range((part - 1) * count // parts, part * count // parts)
-    labels = None if plan.labels is None else plan.labels[rows.start : rows.stop]
     return replace(
-        plan, inputs=plan.inputs.subset(rows), labels=labels, shard=(part, parts), inputs_named=True
+        plan,
+        inputs=plan.inputs.subset(rows),
+        labels=None if plan.labels is None else plan.labels[rows.start : rows.stop],
+        shard=(part, parts),
+        inputless=plan.inputless if part == 1 else (),  # so that they are counted once
     )
 
 
@@ -185,7 +205,7 @@ def _find_inputs(
         return open_inputs(model, source)
     if random is not None:
         return from_seed(model, operator.index(random), seed)
-    recorded = [inputs for e in entrants if (inputs := e.target.recorded_inputs(model))]
+    recorded = [inputs for each in entrants if (inputs := each.target.recorded_inputs(model))]
     if recorded:
         return max(recorded, key=lambda inputs: inputs.count)
     for entrant in entrants:

@@ -232,6 +232,12 @@ class Result(Struct, frozen=True, kw_only=True):
     def __bool__(self) -> bool:
         return self.verdict == "equal"
 
+    @property
+    def shows_a_fault(self) -> bool:
+        """It may be no pass and yet show none, if the targets declined all that there was."""
+        reasons = {gap.reason for pair in self.pairs for gap in pair.not_compared}
+        return self.verdict in ("diverged", "failed") or not reasons.isdisjoint(UNDECLARED)
+
     def __repr__(self) -> str:
         first = next((pair.first for pair in self.pairs if pair.first), None)
         place = f" at {first.input}, {first.layer}, byte {first.offset}" if first else ""

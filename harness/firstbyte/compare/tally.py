@@ -13,7 +13,18 @@ from .difference import Difference, differing_bytes
 from .entrants import Entrant, rungs_below
 from .evidence import Evidence
 from .plan import Plan
-from .result import UNDECLARED, Divergence, Gap, Pair, Record, Result, TargetReport, Verdict, worst
+from .result import (
+    UNDECLARED,
+    Blame,
+    Divergence,
+    Gap,
+    Pair,
+    Record,
+    Result,
+    TargetReport,
+    Verdict,
+    worst,
+)
 from .stream import Chunk
 from .view import view
 
@@ -21,44 +32,49 @@ from .view import view
 class Tally:
     def __init__(self, plan: Plan, pool: Pool) -> None:
         self._plan, self._pool = plan, pool
-        self._coverage = {e: Coverage(plan, e) for e in plan.everyone}
+        self._coverage = {entrant: Coverage(plan, entrant) for entrant in plan.everyone}
+        self._scores = {entrant: Score() for entrant in plan.entrants}
+        self._inputs_run = 0
+
         self._asked = list(combinations(plan.entrants, 2))
         if plan.first_against_rest:
             del self._asked[len(plan.entrants) - 1 :]
-        self._scores = {entrant: Score() for entrant in plan.entrants}
-        self._differences = {pair: Difference(plan.model, plan.isolate) for pair in self._asked}
-        self._judged: dict[Entrant, Difference] = {}
-        for entrant in plan.entrants:
-            if (judge := plan.judges.get(entrant.arithmetic, entrant)) is not entrant:
-                pair = (entrant, judge) if (entrant, judge) in self._asked else (judge, entrant)
-                self._judged[entrant] = self._differences.setdefault(
-                    pair, Difference(plan.model, plan.isolate)
-                )
-        self._ladders = {e: rungs_below(e, self._judged) for e in self._judged}
-        self._inputs_run = 0
+        # Blame needs each entrant's pair with its judge, whether that was asked for or not.
+        self._judged = {
+            entrant: (entrant, judge) if (entrant, judge) in self._asked else (judge, entrant)
+            for entrant in plan.entrants
+            if (judge := plan.judges.get(entrant.arithmetic, entrant)) is not entrant
+        }
+        self._differences = {
+            pair: Difference(plan.model, plan.isolate)
+            for pair in dict.fromkeys([*self._asked, *self._judged.values()])
+        }
+        self._ladders = {entrant: rungs_below(entrant, self._judged) for entrant in self._judged}
 
     def add(self, chunk: Chunk) -> bool:
         """Returns whether there is a reason to go on."""
-        views = {e: view(self._plan, e, chunk, c.wanted) for e, c in self._coverage.items()}
-        tables = {
-            (a, b): (x, y, differing_bytes(x, y))
+        plan = self._plan
+        views = {each: seen for each in plan.everyone if (seen := view(plan, each, chunk))}
+        counts = {
+            (a, b): differing_bytes(views[a], views[b])
             for a, b in self._differences
-            if (x := views[a]) and (y := views[b])
+            if a in views and b in views
         }
         stops = []
-        if self._plan.fail_fast:
-            # Stop at the input itself, not at the chunk's end, so that chunks change nothing.
-            stops += [o.failed_row for o in chunk.outcomes.values() if o.failure]
-            stops += [int(row) for pair in self._asked for row in tables[pair][2].nonzero()[0][:1]]
+        if (
+            plan.fail_fast
+        ):  # at the input itself, not the chunk's end, so that chunks change nothing
+            stops += [outcome.failed_row for outcome in chunk.outcomes.values() if outcome.failure]
+            stops += [int(row) for pair in self._asked for row in counts[pair].nonzero()[0][:1]]
         names = chunk.batch.names[: min(stops, default=len(chunk.batch)) + 1]
 
-        for pair, table in tables.items():
-            self._differences[pair].add(*table, chunk.start, names)
+        for (a, b), table in counts.items():
+            self._differences[a, b].add(views[a], views[b], table, chunk.start, names)
         for entrant, coverage in self._coverage.items():
-            coverage.add(chunk, views[entrant], len(names))
+            coverage.add(chunk, views.get(entrant), len(names))
         for entrant, score in self._scores.items():
-            if self._plan.labels is not None and (seen := views[entrant]):
-                score.add(seen, self._plan.labels[chunk.start : chunk.start + len(names)])
+            if plan.labels is not None and entrant in views:
+                score.add(views[entrant], plan.labels[chunk.start : chunk.start + len(names)])
         self._inputs_run += len(names)
         return not stops
 
@@ -68,8 +84,11 @@ class Tally:
         pairs = [self._pair(a, b, final) for a, b in self._asked]
         verdict = worst(pair.verdict for pair in pairs)
         records = {entrant: self._record(entrant) for entrant in self._judged}
-        accuse = verdict in ("diverged", "failed")
-        targets = [self._report(entrant, records, accuse) for entrant in plan.entrants]
+        accused = records if verdict in ("diverged", "failed") else {}
+        blames = {each: blame(records[each], records.values(), plan.isolate) for each in accused}
+        targets = [
+            self._report(each, records.get(each), blames.get(each)) for each in plan.entrants
+        ]
         return Result(
             verdict=verdict,
             suspects=[target.name for target in targets if target.blame],
@@ -103,11 +122,18 @@ class Tally:
             verdict = "failed"
         elif not compared or damaged or any(gap.reason in UNDECLARED for gap in gaps):
             verdict = "incomplete"
-        differing = sum(layer.bytes_differing for layer in layers)
-        changed = difference.classes_changed
-        counts = compared, differing, gaps, first, changed, layers
-        near = self._closeup(difference, first) if final and first else None
-        return Pair(a.label, b.label, verdict, *counts, closeup=near)
+        return Pair(
+            a=a.label,
+            b=b.label,
+            verdict=verdict,
+            bytes_compared=compared,
+            bytes_differing=sum(layer.bytes_differing for layer in layers),
+            not_compared=gaps,
+            first=first,
+            classes_changed=difference.classes_changed,
+            layers=layers,
+            closeup=self._closeup(difference, first) if final and first else None,
+        )
 
     def _closeup(self, difference: Difference, first: Divergence) -> Closeup | None:
         if first.layer == CLASS:
@@ -117,25 +143,23 @@ class Tally:
         return closeup(given[0], list(differing.values()), first.offset)
 
     def _record(self, entrant: Entrant) -> Record:
-        target, layers = entrant.target, self._judged[entrant].layers
+        target, layers = entrant.target, self._differences[self._judged[entrant]].layers
         below = {rung.name: rung.suspect for rung in self._ladders[entrant]}
         failed = self._coverage[entrant].failure is not None
         return Record(target.name, target.suspect, entrant.arithmetic, below, layers, failed)
 
     def _shared_gaps(self) -> list[Gap]:
         inputs, run = self._plan.inputs, self._inputs_run
-        return [
-            Gap(name, None, "stopped", inputs.count - run, inputs.name(run))
-            if wanted
-            else Gap(name, None, "unselected", inputs.count, inputs.name(0))
-            for name, wanted in zip(stages(self._plan.model), self._plan.wanted(), strict=True)
-            if run < inputs.count or not wanted
-        ]
+        gaps = []
+        for name, wanted in zip(stages(self._plan.model), self._plan.wanted(), strict=True):
+            if not wanted:
+                gaps.append(Gap(name, None, "unselected", inputs.count, inputs.name(0)))
+            elif run < inputs.count:
+                gaps.append(Gap(name, None, "stopped", inputs.count - run, inputs.name(run)))
+        return gaps
 
-    def _report(
-        self, entrant: Entrant, records: dict[Entrant, Record], accuse: bool
-    ) -> TargetReport:
-        coverage, record = self._coverage[entrant], records.get(entrant)
+    def _report(self, entrant: Entrant, record: Record | None, blame: Blame | None) -> TargetReport:
+        coverage = self._coverage[entrant]
         firsts = [layer.layer for layer in record.layers if layer.first] if record else []
         return TargetReport(
             name=entrant.label,
@@ -150,9 +174,7 @@ class Tally:
             failure=coverage.failure,
             accuracy=self._scores[entrant].accuracy,
             damage=coverage.damage,
-            blame=blame(record, records.values(), self._plan.isolate)
-            if record and accuse
-            else None,
+            blame=blame,
             flags=list(entrant.target.build_flags),
             record=record if self._plan.shard else None,
         )

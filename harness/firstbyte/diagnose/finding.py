@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from ..compare.check import Comparison
 from ..compare.entrants import Entrant
+from ..compare.evidence import Evidence
 from ..compare.result import Cause
 from ..model import CLASS, Array
 from .case import runs_any_model
@@ -47,36 +49,52 @@ class Finding:
 def findings(comparison: Comparison) -> list[Finding]:
     """One for each suspect. With no suspect, one for the first pair that differs."""
     plan, result = comparison.plan, comparison.result
+    if not result.judged:
+        return []
     entrants = {entrant.label: entrant for entrant in plan.entrants}
-    if result.suspects:
-        pairs = [(plan.judges[entrants[n].arithmetic], entrants[n]) for n in result.suspects]
-    else:
-        pairs = [(entrants[p.a], entrants[p.b]) for p in result.pairs if p.first][:1]
-    found = (next(between(comparison, *pair), None) for pair in pairs if result.judged)
-    return list(filter(None, found))
+    judged = [(plan.judges[suspect.arithmetic], suspect) for suspect in comparison.suspects]
+    differing = [(entrants[pair.a], entrants[pair.b]) for pair in result.pairs if pair.first]
+    firsts = (next(between(comparison, *pair), None) for pair in judged or differing[:1])
+    return [finding for finding in firsts if finding]
 
 
 def between(comparison: Comparison, witness: Entrant, culprit: Entrant) -> Iterator[Finding]:
-    """The culprit's divergence, then its failure, leaving out what it only inherits."""
-    plan = comparison.plan
-    report = comparison.result.targets[plan.entrants.index(culprit)]
-    operators = {layer.name: layer.op for layer in plan.model.layers}
-    for order in 1, -1:
-        a, b = (witness, culprit)[::order]
-        for layer, evidence in comparison.evidence.get((a, b), {}).items():
-            if not report.blame or layer in report.blame.layers:
-                row = min(evidence.differing)
-                place = operators.get(layer, layer) if runs_any_model(culprit.target) else layer
-                expected, actual = evidence.differing[row][::order]
-                theirs = {n: pair[::order][1] for n, pair in evidence.differing.items()}
-                seen = expected, actual, theirs, evidence.agreeing
-                yield Finding(comparison, witness, culprit, "diverged", place, layer, row, *seen)
+    """The culprit's divergences, then its failure, leaving out what it only inherits."""
+    report = comparison.report(culprit)
+    operators = {layer.name: layer.op for layer in comparison.plan.model.layers}
+    found = partial(Finding, comparison, witness, culprit)
+
+    for layer, evidence in _evidence(comparison, witness, culprit).items():
+        if not report.blame or layer in report.blame.layers:
+            row = min(evidence.differing)
+            expected, actual = evidence.differing[row]
+            yield found(
+                kind="diverged",
+                symptom=operators.get(layer, layer) if runs_any_model(culprit.target) else layer,
+                layer=layer,
+                row=row,
+                expected=expected,
+                actual=actual,
+                differing={number: codes for number, (_, codes) in evidence.differing.items()},
+                agreeing=evidence.agreeing,
+            )
 
     if failure := report.failure:
         run = [name for name in operators if name not in culprit.declined]
-        done = run.index(failure.last_layer) + 1 if failure.last_layer in run else 0
+        completed = run.index(failure.last_layer) + 1 if failure.last_layer in run else 0
         # The names and numbers in a message change as the case shrinks.
         words = re.findall(r"[\w.-]+", failure.detail.partition("\n")[0])
-        symptom = failure.cause or [w for w in words if w.isalpha() and w not in operators]
-        layer, row = run[min(done, len(run) - 1)], failure.input_number or 0
-        yield Finding(comparison, witness, culprit, failure.kind, symptom, layer, row)
+        yield found(
+            kind=failure.kind,
+            symptom=failure.cause
+            or [word for word in words if word.isalpha() and word not in operators],
+            layer=run[min(completed, len(run) - 1)],
+            row=failure.input_number or 0,
+        )
+
+
+def _evidence(comparison: Comparison, a: Entrant, b: Entrant) -> Mapping[str, Evidence]:
+    """With a's codes first, whichever way round the pair was compared."""
+    if (a, b) in comparison.evidence:
+        return comparison.evidence[a, b]
+    return {layer: kept.swapped() for layer, kept in comparison.evidence.get((b, a), {}).items()}

@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -31,13 +30,15 @@ def replay(
             if not (loaded.manifest.whole_model or runs_any_model(each.target)):
                 raise FirstbyteError(f"it is part of a model, and {each.label} runs only its own.")
     held = loaded.manifest
-    options: dict[str, Any] = {
-        "seed": held.seed,
-        "arithmetic": held.arithmetic,
-        "layers": held.layers,
-    }
     result = check(
-        loaded.case.model, loaded.inputs, targets=named, timeout=timeout, shrink=False, **options
+        loaded.case.model,
+        loaded.inputs,
+        targets=named,
+        seed=held.seed,
+        arithmetic=held.arithmetic,
+        layers=held.layers,
+        timeout=timeout,
+        shrink=False,
     )
     if held.whole_model:
         return result

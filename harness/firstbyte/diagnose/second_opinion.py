@@ -1,6 +1,8 @@
 """Before a suspect is blamed, it may be rerun with slower timing, or in another tool."""
 
+from copy import copy
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from msgspec import structs
@@ -24,68 +26,103 @@ def compare_and_reconsider(plan: Plan, pool: Pool, progress: OnProgress | None) 
     remarks: dict[str, list[str]] = {}
     while True:
         comparison = compare(plan, pool, progress)
-        suspects = [e for e in plan.entrants if e.label in comparison.result.suspects]
         try:
-            opinions = {e: opinion for e in suspects if (opinion := _ask(e, comparison, pool))}
+            opinions = {
+                each: found
+                for each in comparison.suspects
+                if (found := _ask(each, comparison, pool))
+            }
         except KeyboardInterrupt:  # which may carry a rerun's result
             raise Interrupted(comparison.result) from None
-        stand_ins = {e: o.stand_in for e, o in opinions.items() if o.stand_in}
+        stand_ins = {each: found.stand_in for each, found in opinions.items() if found.stand_in}
         if not stand_ins:
             return replace(comparison, result=_annotated(comparison.result, opinions, remarks))
-        for entrant in stand_ins:
+        for entrant, stand_in in stand_ins.items():
+            stand_in.expect(plan.inputs, plan.layers)
             remarks.setdefault(entrant.label, []).append(opinions[entrant].finding)
-        entrants = [replace(e, target=stand_ins[e]) if e in stand_ins else e for e in plan.entrants]
+        entrants = [
+            replace(each, target=stand_ins[each]) if each in stand_ins else each
+            for each in plan.entrants
+        ]
         plan = replace(plan, entrants=entrants)
 
 
-def _ask(entrant: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None:
-    plan = comparison.plan
-    failure = comparison.result.targets[plan.entrants.index(entrant)].failure
-    judge = plan.judges[entrant.arithmetic]
-    first = next(between(comparison, judge, entrant), None)
+def _ask(suspect: Entrant, comparison: Comparison, pool: Pool) -> Opinion | None:
+    finding = next(between(comparison, comparison.plan.judges[suspect.arithmetic], suspect), None)
+    if finding is None:
+        return None
+    reruns, failure = _Reruns(finding, pool), comparison.report(suspect).failure
+    opinion: Opinion | None
     if failure and failure.cause:
-        opinion: Opinion | None = Opinion(failure.cause, failure.detail.partition("\n")[0])
+        opinion = Opinion(failure.cause, failure.detail.partition("\n")[0])
     else:
-        opinion = first and _reconsidered(first, pool)
-    if opinion and opinion.id in _MIMICKED_BY_NOISE and first and not _recurs(first, pool):
+        with about(suspect.label), users_code():
+            opinion = suspect.target.reconsider(reruns.agrees)
+    if opinion and opinion.id in _MIMICKED_BY_NOISE and not reruns.recurs():
         return None
     return opinion
 
 
-def _recurs(first: Finding, pool: Pool) -> bool:
-    """Whether the same inputs, in the same order, go wrong in just the same way."""
-    plan, entrants = first.comparison.plan, [first.witness, first.culprit]
-    inputs = plan.inputs.subset(range(first.row + 1))
-    rerun = compare(replace(plan, inputs=inputs, labels=None, entrants=entrants), pool)
-    again = next(between(rerun, *entrants), None)
-    failure = first.comparison.result.targets[plan.entrants.index(first.culprit)].failure
-    if first.actual is None:
-        return rerun.result.targets[1].failure == failure
-    return bool(again and again.actual is not None and np.array_equal(again.actual, first.actual))
+class _Reruns:
+    """Of one copy of a target, in the culprit's place, as far as the layer that differed."""
 
+    def __init__(self, finding: Finding, pool: Pool) -> None:
+        self._finding, self._pool = finding, pool
+        self._unchanged = copy(finding.culprit.target)
+        self._so_far = range(finding.row + 1)
+        self._recent = self._so_far[-2:]  # what the input before left behind may be the fault
 
-def _reconsidered(first: Finding, pool: Pool) -> Opinion | None:
-    plan, judge, entrant = first.comparison.plan, first.witness, first.culprit
-    # What the input before left behind may be part of the fault. Later layers are not.
-    inputs, layers = plan.inputs.subset(range(max(first.row - 1, 0), first.row + 1)), plan.layers
-    if first.kind == "diverged" and first.layer != CLASS:
-        order = [each.name for each in plan.model.layers if not layers or each.name in layers]
-        layers = order[: order.index(first.layer) + 1]
+    def agrees(self, variant: Target) -> bool:
+        """Whether it is right on inputs where the culprit is not."""
+        if not self._run(variant, self._recent).result:
+            return False
+        return not self._needs_history or bool(self._run(variant, self._so_far).result)
 
-    def agrees(variant: Target) -> bool:
-        variant.expect(inputs, layers)
-        entrants = [judge, replace(entrant, target=variant)]
-        rerun = replace(plan, inputs=inputs, labels=None, layers=layers, entrants=entrants)
-        return bool(compare(rerun, pool).result)
+    def recurs(self) -> bool:
+        """Whether the same inputs, in the same order, go wrong in just the same way."""
+        first, rerun = self._finding, self._run(self._unchanged, self._so_far)
+        witness, culprit = rerun.plan.entrants
+        if first.actual is None:
+            return rerun.report(culprit).failure == first.comparison.report(first.culprit).failure
+        again = next(between(rerun, witness, culprit), None)
+        return bool(
+            again and again.actual is not None and np.array_equal(again.actual, first.actual)
+        )
 
-    with about(entrant.label), users_code():
-        return entrant.target.reconsider(agrees)
+    @cached_property
+    def _needs_history(self) -> bool:
+        """Whether the culprit itself is right on the recent inputs, so that any variant is."""
+        if self._recent == self._so_far or self._unchanged.recorded_cases():
+            return False
+        return bool(self._run(self._unchanged, self._recent).result)
+
+    def _run(self, target: Target, rows: range) -> Comparison:
+        finding, plan = self._finding, self._finding.comparison.plan
+        inputs, layers = plan.inputs.subset(rows), plan.layers
+        if finding.kind == "diverged" and finding.layer != CLASS:
+            order = [each.name for each in plan.model.layers if not layers or each.name in layers]
+            layers = order[: order.index(finding.layer) + 1]
+        target.expect(inputs, layers)
+        rerun = replace(
+            plan,
+            entrants=[finding.witness, replace(finding.culprit, target=target)],
+            inputs=inputs,
+            layers=layers,
+            labels=None,
+            inputless=(),
+            jobs=1,
+            cluster=None,
+        )
+        return compare(rerun, self._pool)
 
 
 def _annotated(
     result: Result, opinions: dict[Entrant, Opinion], remarks: dict[str, list[str]]
 ) -> Result:
-    causes = {e.label: Cause(o.id, e.label, o.finding) for e, o in opinions.items()}
+    causes = {
+        suspect.label: Cause(opinion.id, suspect.label, opinion.finding)
+        for suspect, opinion in opinions.items()
+    }
     return structs.replace(
         result,
         pairs=[

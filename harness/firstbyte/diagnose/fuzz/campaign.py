@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ...compare.check import Comparison
 from ...compare.plan import Plan, make_plan
-from ...compare.result import UNDECLARED, Result
+from ...compare.result import Result
 from ...errors import FirstbyteError
 from ...target.pool import Pool
 from ..case import Case, side_by_side
@@ -68,7 +68,7 @@ class Campaign:
         self.done += PARTS if self.track.fixed else len(cases)
         comparison = compare_and_reconsider(plan, self.pool, None)
         self.totals.add(comparison, len(cases))
-        if not _is_wrong(comparison.result):
+        if not comparison.result.shows_a_fault:
             return None
 
         def head_start(finding: Finding, fails: Callable[[Case], bool]) -> None:
@@ -101,7 +101,10 @@ class Campaign:
 
         Its causes stay those of the generated network: too many faults fit a single byte.
         """
-        plan = self._plan(smallest.case, result.seed)
+        try:
+            plan = self._plan(smallest.case, result.seed)
+        except FirstbyteError:  # a third target does not take it
+            return result
         small = explained(compare_and_reconsider(plan, self.pool, None), self.pool).result
         if (small.verdict, small.suspects) != (result.verdict, result.suspects):
             return result
@@ -121,10 +124,3 @@ class Campaign:
     def _plan(self, case: Case, seed: int) -> Plan:
         track = self.track
         return make_plan(*case, track.targets, seed=seed, timeout=self.timeout, **track.options)
-
-
-def _is_wrong(result: Result) -> bool:
-    """A target may decline all of a network once it sees it. That only leaves it out."""
-    if result.verdict == "incomplete":
-        return any(gap.reason in UNDECLARED for pair in result.pairs for gap in pair.not_compared)
-    return not result

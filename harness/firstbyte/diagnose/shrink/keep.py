@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from ...compare.check import compare
-from ...compare.plan import make_plan
+from ...compare.entrants import Entrant
 from ...compare.result import Shrunk
 from ...errors import FirstbyteError, about
 from ...model import format_shape
@@ -56,7 +56,7 @@ def _saved_case(smallest: Smallest) -> saved.SavedCase:
     is_whole = smallest.case.model is plan.model
     manifest = saved.Manifest(
         version=saved.VERSION,
-        target=original.culprit.label,
+        target=_label(original.culprit, original.witness.arithmetic),
         against=original.witness.label,
         arithmetic=original.witness.arithmetic,
         seed=plan.seed,
@@ -72,6 +72,14 @@ def _saved_case(smallest: Smallest) -> saved.SavedCase:
     return saved.SavedCase(manifest, smallest.case)
 
 
+def _label(entrant: Entrant, arithmetic: str) -> str:
+    """One that keeps the entrant's arithmetic, in a run under this one."""
+    if entrant.arithmetic == arithmetic:
+        return entrant.label
+    suffix = f"@{entrant.arithmetic}"
+    return entrant.label.removesuffix(suffix) + suffix
+
+
 def _trace(smallest: Smallest, path: Path) -> str:
     """Write the waveform, if the target is simulated. Returns why not, if that went wrong."""
     witness, culprit = smallest.original.witness, smallest.original.culprit
@@ -80,13 +88,10 @@ def _trace(smallest: Smallest, path: Path) -> str:
         return ""
     if smallest.macs > MOST_TRACED_MACS:
         return "it is too large for a waveform"
-    first = smallest.original.comparison.plan
-    targets = witness.named, replace(culprit.named, target=traced)
+    plan, entrants = smallest.original.comparison.plan, [witness, replace(culprit, target=traced)]
     try:
         with Pool() as pool:
-            compare(
-                make_plan(*smallest.case, targets, seed=first.seed, timeout=first.timeout), pool
-            )
+            compare(plan.for_case(*smallest.case, entrants), pool)
     except FirstbyteError as error:
         return f"it has no waveform: {error}"
     return ""

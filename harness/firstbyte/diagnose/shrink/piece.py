@@ -50,6 +50,10 @@ class Piece:
         return assemble(model.name, [type(layer)(**fields)], codes, model.arithmetic)
 
 
+def dense_shape(rows: int, length: int) -> tuple[int, ...]:
+    return (rows, length) if rows > 1 else (length,)
+
+
 def _output_shape(old: Layer, inputs: tuple[Any, ...], **new: Any) -> tuple[int, ...]:
     source = inputs[0]
     shape: tuple[int, ...] = source.shape
@@ -61,8 +65,8 @@ def _output_shape(old: Layer, inputs: tuple[Any, ...], **new: Any) -> tuple[int,
         case ops.Pool():
             shape = new["window"].output_shape(source, shape[-1])
         case ops.Dense():
-            rows = source.size // new["weights"].shape[1]
-            shape = (rows, len(new["bias"]))[rows == 1 :]
+            channels, depth = new["weights"].shape
+            shape = dense_shape(source.size // depth, channels)
         case ops.Binary():
             constant = [new["constant"].tensor] if old.constant else []
             shape = np.broadcast_shapes(*(operand.shape for operand in (*inputs, *constant)))

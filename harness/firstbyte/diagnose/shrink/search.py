@@ -1,6 +1,6 @@
 """From a failure on a whole run to a small case: its input, its layer, then that layer's sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -27,7 +27,12 @@ def search(trial: Trial) -> None:
         before = trial.case
         for axes in _whole_axes, _inner_axes:
             for index in range(len(axes(trial))):
-                shorten(partial(lambda f, i: f(trial)[i], axes, index), trial.attempt)
+                shorten(partial(_nth, axes, index, trial), trial.attempt)
+
+
+def _nth(axes: Callable[[Trial], list[Axis]], index: int, trial: Trial) -> Axis:
+    """Of the trial's case as it is now."""
+    return axes(trial)[index]
 
 
 def _starts(finding: Finding) -> Iterator[Case]:

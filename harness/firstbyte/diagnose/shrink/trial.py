@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from ...compare.check import compare
 from ...compare.entrants import rungs_below
-from ...compare.plan import make_plan
 from ...errors import FirstbyteError
 from ...target.pool import Pool
 from ..case import Case
@@ -31,9 +30,9 @@ class Trial:
         self._pool, self._work, self._deadline = pool, 0.0, 0.0
 
         # A lower rung that is faulty too comes along, lest its fault be taken for the culprit's.
-        plan, result = original.comparison.plan, original.comparison.result
-        below = rungs_below(original.culprit, plan.entrants)
-        faulty = [e for e in plan.entrants if e.target in below and e.label in result.suspects]
+        plan = original.comparison.plan
+        below = {rung.name for rung in rungs_below(original.culprit, plan.entrants)}
+        faulty = [each for each in original.comparison.suspects if each.target.name in below]
         self._entrants = [original.witness, *faulty, original.culprit]
         self._layers = {layer.name: layer for layer in plan.model.layers}
 
@@ -58,15 +57,9 @@ class Trial:
         original, first = self.original, self.original.comparison.plan
         size = case.model.nbytes + sum(layer.macs for layer in case.model.layers)
         self._work -= 1 + case.size * size / MACS_A_UNIT + (0 if pool else RESTART)
+        timeout = first.timeout or first.time_limit * HANG_SHARE
         try:
-            plan = make_plan(
-                *case,
-                [entrant.named for entrant in self._entrants],
-                seed=first.seed,
-                layers=first.layers if case.model is first.model else None,
-                arithmetic=original.witness.arithmetic,
-                timeout=first.timeout or first.time_limit * HANG_SHARE,
-            )
+            plan = first.for_case(*case, self._entrants, timeout=timeout)
             with Pool() as fresh:
                 comparison = compare(plan, pool or fresh)
         except FirstbyteError:  # a target does not take this model
@@ -74,9 +67,7 @@ class Trial:
         for failure in filter(None, (each.failure for each in comparison.result.targets)):
             self._work -= HANG if failure.kind == "hung" else RESTART
         witness, *_, culprit = plan.entrants
-        if (culprit.label in comparison.result.suspects) != bool(
-            original.comparison.result.suspects
-        ):
+        if (culprit in comparison.suspects) != (original.culprit in original.comparison.suspects):
             return None
         for finding in between(comparison, witness, culprit):
             if (finding.kind, finding.symptom) == (original.kind, original.symptom):
@@ -85,11 +76,9 @@ class Trial:
 
     def _newly_undefined(self, case: Case) -> bool:
         """Whether shrinking has made a layer on which a difference would prove nothing."""
-        return any(
-            layer is not before
-            and entrant.target.avoids(layer)
-            and not (before and entrant.target.avoids(before))
-            for layer in case.model.layers
-            for before in [self._layers.get(layer.name)]
-            for entrant in self._entrants
-        )
+        for layer in case.model.layers:
+            before = self._layers.get(layer.name)
+            for avoids in (entrant.target.avoids for entrant in self._entrants):
+                if layer is not before and avoids(layer) and not (before and avoids(before)):
+                    return True
+        return False

@@ -12,7 +12,7 @@ from ...model.layers import Conv, Dense, Depthwise
 from ...reference.kernels.weighted import accumulating
 from ..case import Case
 from .axis import Axis
-from .piece import Piece
+from .piece import Piece, dense_shape
 from .values import code_axes, nonzero
 from .windows import kernel_axes, position_axes
 
@@ -27,7 +27,7 @@ def weighted_axes(piece: Piece) -> list[Axis]:
     reads = np.arange(groups * depth).reshape(groups, depth)
     codes = piece.codes
     if is_dense:
-        codes = codes.reshape(len(codes), *(layer.rows, depth)[layer.rows == 1 :])
+        codes = codes.reshape(len(codes), *dense_shape(layer.rows, depth))
 
     def fewer_groups(kept: Array) -> Case:
         changes = _filters(layer, filters[kept].ravel())
@@ -83,8 +83,7 @@ def _keeping_sums(piece: Piece, keep: Callable[[Array], Case]) -> Callable[[Arra
     position = piece.element // len(piece.layer.bias)
 
     def sums(of: Piece) -> Array:
-        at_position: Array = accumulating(of.layer, np.asarray)(of.codes[-1:])[position]
-        return at_position.astype(np.int64)
+        return accumulating(of.layer, np.asarray)(of.codes[-1:])[position].astype(np.int64)
 
     def compensated(indices: Array) -> Case:
         smaller = Piece(keep(indices), None)
