@@ -112,6 +112,13 @@ def test_a_waveform_has_the_names_of_the_vhdl(project, tmp_path):
 
 
 @slow
+def test_a_waveform_is_bounded(project, tmp_path):
+    target = project("for (;;) fb_clock();", table("plain")).with_waveform(tmp_path / "w.vcd")
+    with pytest.raises(firstbyte.FirstbyteError, match="waveform ends at cycle 20,000"):
+        firstbyte.run(MODEL, INPUTS, target=target)
+
+
+@slow
 def test_a_fault_planted_in_the_example_is_named_by_layer_and_byte(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[3] / "examples/vhdl-tile", tmp_path / "tile")
     subprocess.run([sys.executable, folder / "export.py"], check=True)

@@ -88,7 +88,7 @@ class Simulation(Wiring):
     def _macros(self, ports: Ports) -> str:
         wires = self.pins.connect(ports)
         wiring = self.design.wire(ports, wires.values())
-        lists = {
+        lists: dict[str, list[tuple[object, ...]]] = {
             "INPUTS": [(port.name, *wiring.words(port)) for port in ports if port.is_input],
             "CLOCKS": [(port.name,) for port in wiring.clocks],
             "RESETS": [(port.name,) for port in wiring.resets],

@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t kStackBytes = 64 << 20;
 constexpr uint32_t kHalfPeriod = 5000000;  // in femtoseconds, so the clock is 100 MHz
+constexpr uint64_t kLongestWaveform = 20000;  // cycles; only ending the run can end it
 
 jmp_buf in_simulator, in_firmware;
 
@@ -99,6 +100,9 @@ public:
         }
         if (traced_) {
             std::fflush(nullptr);  // a worker is killed, never asked to leave
+            if (cycles() >= kLongestWaveform) {
+                fb_bench_fail("its waveform ends at cycle %s", with_commas(cycles()).c_str());
+            }
         }
     }
 
