@@ -78,10 +78,8 @@ def _groups(plan: Plan) -> tuple[list[Entrant], list[Entrant]]:
     references = [e for e in runnable if e.is_reference] or [plan.judges[plan.arithmetic]]
     alone = [e for e in runnable if runs_any_model(e.target) and not e.is_reference]
     whole = [e for e in runnable if not runs_any_model(e.target)]
-    return [*references, *alone] if len(references + alone) > 1 else [], whole and [
-        *references,
-        *whole,
-    ]
+    alone = [*references, *alone]
+    return alone if len(alone) > 1 else [], [*references, *whole] if whole else []
 
 
 def _rounds(plan: Plan) -> Iterator[Round]:
@@ -158,13 +156,13 @@ def _coverage(
     """Counted from the accumulators that the inputs really give."""
     plan, result = comparison.plan, comparison.result
     watch = Watcher(plan.model, find_arithmetic(plan.arithmetic), staircases)
-    sides = {each.layer.name: np.union1d(each.steps, each.steps - 1) for each in staircases}
-    met = {name: np.zeros(len(keys), bool) for name, keys in sides.items()}
+    met = {each.layer.name: [np.empty(0, np.int64)] for each in staircases}
     step = max(1, (1 << 20) // plan.model.nbytes)
     for start in range(0, result.inputs_run, step):
         batch = plan.inputs.read(start, min(start + step, result.inputs_run))
-        for name, keys in watch(batch, set(sides)).items():
-            met[name] |= np.isin(sides[name], keys)
+        keys = watch(batch, set(met))
+        for each in staircases:
+            met[each.layer.name].append(np.unique(each.beside_steps(keys[each.layer.name])))
 
     for staircase in staircases:
         name = staircase.layer.name
@@ -176,5 +174,5 @@ def _coverage(
         ]
         targets = list(dict.fromkeys(label for pair in compared for label in (pair.a, pair.b)))
         if targets:
-            hit = staircase.steps_hit(sides[name][met[name]])
+            hit = staircase.steps_hit(np.concatenate(met[name]))
             yield Boundary(name, targets, alone, result.inputs_run, len(staircase.steps), hit)

@@ -10,7 +10,7 @@ from ...model.tensor import code_range, with_rank
 from ...reference.windows import pad, slide
 from .staircase import Staircase
 
-_TUNED_TAPS, _ROUNDS, _BLOCK = 12, 48, 1 << 22
+_TUNED_TAPS, _ROUNDS, _BLOCK = 12, 48, 1 << 20
 
 
 def tap_indices(
@@ -61,10 +61,10 @@ def aimed(staircase: Staircase, most: int, seed: int, urgent: Array | None = Non
     codes = np.full(
         (turn.max(initial=-1) // len(slots) + 1, source.size + 1), source.zero_point, source.dtype
     )
-    step = max(1, _BLOCK // weights.shape[1])
+    solve, step = _Solver(weights, low, high, random), max(1, _BLOCK // weights.shape[1])
     for part in (slice(start, start + step) for start in range(0, len(turn), step)):
         totals = wanted[part] - staircase.bias[channels[part]]
-        x = _solve(weights, channels[part], totals, low, high, random)
+        x = solve(channels[part], totals)
         rows, slot = np.divmod(turn[part], len(slots))
         codes[rows[:, None], places[group[part], slot]] = x + source.zero_point
     return codes[:, :-1].reshape(-1, *source.shape)
@@ -111,43 +111,58 @@ def _goals(
     ).ravel()
 
 
-def _solve(
-    weights: Array, channels: Array, totals: Array, low: int, high: int, random: np.random.Generator
-) -> Array:
-    """Rows x between low and high with x · weights[channel] = total, or as near as was found."""
-    w = weights[channels]
-    sizes, signs = np.abs(w), np.sign(w)
-    # Count each code from the end that makes its product least. Raise all alike, then some by one.
-    base, span = np.where(w < 0, high, low).astype(np.int32), high - low
-    need = totals - (base * w).sum(axis=1, dtype=np.int64)
-    running = sizes.cumsum(axis=1, dtype=np.int64)
-    level, rest = np.divmod(need, np.maximum(running[:, -1], 1))
-    raised = (level[:, None] + (running <= rest[:, None])).clip(0, span).astype(np.int32)
-    need -= (raised * sizes).sum(axis=1, dtype=np.int64)
+class _Solver:
+    """Finds rows x between low and high with x · weights[channel] = total, or as near as it can.
 
-    # Settle what is left on a few taps, from the largest weight down, after more and more jitter.
-    ranked = np.argsort(-np.abs(weights), axis=1, kind="stable")
-    live = np.maximum(np.count_nonzero(weights, axis=1), 1)
-    count = min(_TUNED_TAPS, weights.shape[1])
-    ranks = (live[:, None] - count).clip(0) * np.linspace(0, 1, count) + np.arange(count)
-    taps = np.take_along_axis(ranked, ranks.astype(int), axis=1)[channels]
-    tuned, size = (
-        np.take_along_axis(each, taps, axis=1).astype(np.int64) for each in (raised, sizes)
-    )
-    for jitter in range(_ROUNDS):
-        if not len(unsolved := np.flatnonzero(need)):
-            break
-        before, by = tuned[unsolved], size[unsolved]
-        x = (before + random.integers(-jitter, jitter + 1, before.shape)).clip(0, span)
-        left = need[unsolved] - ((x - before) * by).sum(axis=1)
-        for tap in range(count):
-            moved = (x[:, tap] + np.rint(left / np.maximum(by[:, tap], 1)).astype(np.int64)).clip(
-                0, span
-            )
-            left -= (moved - x[:, tap]) * by[:, tap]
-            x[:, tap] = moved
-        better = np.abs(left) <= np.abs(need[unsolved])
-        tuned[unsolved[better]], need[unsolved[better]] = x[better], left[better]
-    np.put_along_axis(raised, taps, tuned, axis=1)
-    solved: Array = base + signs * raised
-    return solved
+    It counts each code from the end that makes its product least. It raises all alike, then the
+    first few by one more, and settles what is left on a few taps.
+    """
+
+    def __init__(self, weights: Array, low: int, high: int, random: np.random.Generator) -> None:
+        self._span, self._random = high - low, random
+        kind = np.int16 if self._span < 256 else np.int32
+        self._base = np.where(weights < 0, high, low).astype(kind)
+        self._signs, sizes = np.sign(weights), np.abs(weights)
+        self._least = np.einsum("ij,ij->i", self._base, weights, dtype=np.int64)
+        self._running = np.pad(sizes, [(0, 0), (1, 0)]).cumsum(axis=1, dtype=np.int64)
+        # Each channel's running totals lie above the last one's, so that one search serves all.
+        self._offsets = np.arange(len(weights)) << 40
+        self._ladder = (self._running + self._offsets[:, None]).ravel()
+
+        live = np.maximum(np.count_nonzero(weights, axis=1), 1)
+        count = min(_TUNED_TAPS, weights.shape[1])
+        ranks = (live[:, None] - count).clip(0) * np.linspace(0, 1, count) + np.arange(count)
+        ranked = np.argsort(-sizes, axis=1, kind="stable")
+        self._taps = np.take_along_axis(ranked, ranks.astype(int), axis=1)
+        self._sizes = np.take_along_axis(sizes, self._taps, axis=1).astype(np.int64)
+
+    def __call__(self, channels: Array, totals: Array) -> Array:
+        whole, depth = self._running[channels, -1], self._base.shape[1]
+        need = totals - self._least[channels]
+        level, rest = np.divmod(need.clip(0, self._span * whole), np.maximum(whole, 1))
+        found = np.searchsorted(self._ladder, rest + self._offsets[channels], "right")
+        first = (found - 1 - channels * (depth + 1)) * (level < self._span)
+        need -= level * whole + self._running[channels, first]
+
+        taps = self._taps[channels]
+        tuned = self._settled(level[:, None] + (taps < first[:, None]), self._sizes[channels], need)
+        raised = level.astype(self._base.dtype)[:, None] + (np.arange(depth) < first[:, None])
+        np.put_along_axis(raised, taps, tuned, axis=1)
+        return self._base[channels] + self._signs[channels] * raised
+
+    def _settled(self, tuned: Array, sizes: Array, need: Array) -> Array:
+        """From the largest weight down, after more and more jitter."""
+        for jitter in range(_ROUNDS):
+            if not len(unsolved := np.flatnonzero(need)):
+                break
+            before, by = tuned[unsolved].T, np.ascontiguousarray(sizes[unsolved].T)
+            x = self._random.integers(-jitter, jitter + 1, before.shape)
+            x = np.clip(x + before, 0, self._span, out=x)
+            left = need[unsolved] - ((x - before) * by).sum(axis=0)
+            for codes, size in zip(x, by, strict=True):
+                moved = (codes + (left + size // 2) // np.maximum(size, 1)).clip(0, self._span)
+                left -= (moved - codes) * size
+                codes[:] = moved
+            better = np.abs(left) <= np.abs(need[unsolved])
+            tuned[unsolved[better]], need[unsolved[better]] = x.T[better], left[better]
+        return tuned

@@ -12,7 +12,7 @@ from ...reference import Arithmetic
 from ...reference.kernels.base import Requantize
 
 INT32 = np.iinfo(np.int32)
-_MOST_STEPS = 255
+_MOST_STEPS, _SIEVE_BITS = 255, 21
 
 
 def first_reaching(requantize: Requantize, codes: Array) -> Array:
@@ -21,6 +21,10 @@ def first_reaching(requantize: Requantize, codes: Array) -> Array:
     for bit in range(31, -1, -1):
         below += (requantize(below + (1 << bit)) < codes).astype(np.int64) << bit
     return below + 1
+
+
+def _hashed(keys: Array) -> Array:
+    return (keys * 0x61C8864680B583EB >> (64 - _SIEVE_BITS)) & ((1 << _SIEVE_BITS) - 1)
 
 
 class Staircase:
@@ -76,6 +80,16 @@ class Staircase:
     def steps(self) -> Array:
         """The key of each step in range, sorted."""
         return np.unique(self.keys(self.edges)[self.in_range])
+
+    def beside_steps(self, keys: Array) -> Array:
+        """Those of the keys that lie beside a step, and a few more."""
+        return keys[self._sieve[_hashed(keys)]]
+
+    @cached_property
+    def _sieve(self) -> Array:
+        sieve = np.zeros(1 << _SIEVE_BITS, bool)
+        sieve[_hashed(self.steps)] = sieve[_hashed(self.steps - 1)] = True
+        return sieve
 
     def steps_hit(self, keys: Array) -> int:
         """Those with both their sides among these keys."""

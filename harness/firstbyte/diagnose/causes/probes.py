@@ -135,6 +135,9 @@ def _on_steps(
     layer: Weighted, scene: Scene, codes: Array, number: int, random: np.random.Generator
 ) -> Weighted:
     """New scales, and a bias that puts one accumulator of each channel beside a step."""
+    if number % 2:
+        middle = sum(code_range(layer.output.dtype)) // 2 + 1
+        layer = replace(layer, output=replace(layer.output, zero_point=middle))
     if not layer.integer:
         # Powers of two give ties, and on tiny ratios the last bits of a multiplier show.
         count, (source,) = len(layer.weight_scales), layer.inputs
@@ -144,9 +147,7 @@ def _on_steps(
             random.uniform(-24, -20, count),
             random.uniform(-12, -3, count),
         ]
-        middle = sum(code_range(layer.output.dtype)) // 2 + 1
-        output = replace(layer.output, zero_point=middle) if number % 2 else layer.output
-        scales = layer.weight_scales
+        output, scales = layer.output, layer.weight_scales
         if kind < 3:
             if kind == 0:
                 output = replace(output, scale=source.scale)

@@ -9,9 +9,11 @@ from ..scene import Scene, forms
 _WIDTHS = 32, 16, 8, 4, 2
 
 
-def _inputs_dropped(width: int, flat: bool, scene: Scene) -> Array:
+def _inputs_dropped(width: int, flat: bool, scene: Scene) -> Array | None:
     """Along the whole sum, or along each pixel's channels."""
     weights = scene.layer.weights.copy()
+    if scene.op == "depthwise" and not (flat and weights[0].size > width):
+        return None  # no probe has more taps, to tell this from a sum that is never made
     rows = weights.reshape(len(weights), -1) if flat else weights
     rows[..., rows.shape[-1] // width * width :] = scene.layer.weight_zero_point
     return scene.run(weights=weights)
@@ -61,6 +63,12 @@ def _read_early(width: int, what: str, scene: Scene) -> Array:
 
 
 FAULTS = [
+    *forms(
+        "products-missing",
+        "See that the weights and inputs arrive, and that the loop or job runs.",
+        WEIGHTED,
+        ("adds no products to the bias", lambda scene: _outputs_dropped(2**31, scene, bias=True)),
+    ),
     *forms(
         "tail-dropped",
         "Handle what is left after the last whole tile or vector.",
