@@ -56,7 +56,7 @@ def describe_exception(error: BaseException) -> str:
         *map(sysconfig.get_path, ["stdlib", "purelib"]),
     )
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)] or frames
     placed = theirs and not isinstance(error, SyntaxError)  # which gives its own place
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if placed else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -96,6 +98,32 @@ def test_a_declared_subset_passes_and_says_what_it_left_out():
     result = check(edited("x", lambda _, layer, __: layer == "pool"), layers="pool")
     assert (result.verdict, result.pairs[0].bytes_compared) == ("equal", 70 * 18)
     assert gaps(result) == [(name, "unselected", 70) for name in ("conv", "logits", "class")]
+
+
+def declining(number):
+    """It is wrong on input 2, and declines the same layer on another."""
+    target = edited("x", flip((2, "pool", 0)))
+    load = target.load
+
+    def run(job, batch, trace):
+        load(job)(batch, trace)
+        if (name := f"random_{number:03}") in batch.names:
+            trace.begin(batch.names.index(name))
+            trace.decline("pool")
+
+    target.load = lambda job: partial(run, job)
+    return target
+
+
+def test_declining_one_input_hides_no_divergence_on_another():
+    result = check(declining(5))
+    assert (result.verdict, gaps(result)) == ("diverged", [("pool", "unsupported", 1)])
+
+
+@pytest.mark.parametrize("number", [0, 5, 69])
+def test_a_layer_that_is_declined_on_some_inputs_cannot_be_returned(number):
+    with pytest.raises(FirstbyteError, match=f"x gave no pool for random_{number:03}"):
+        firstbyte.run(tiny(), target=declining(number), random=70)
 
 
 def test_the_reference_stands_in_for_a_declined_layer_which_is_not_counted():

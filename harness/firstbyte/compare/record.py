@@ -14,7 +14,7 @@ from ..formats.models import ModelSource, load
 from ..model import CLASS, Array
 from ..target.pool import Pool
 from ..target.protocol import REFERENCE
-from .entrants import TargetSource, enter, judges
+from .entrants import Entrant, TargetSource, enter, judges
 from .plan import Plan, choose_inputs
 from .stream import Chunk, stream
 
@@ -98,7 +98,7 @@ def _plan(
 def _results(plan: Plan) -> Generator[tuple[Chunk, dict[str, Array]], None, None]:
     """Each chunk with the target's stages, all of which must be there but for the class."""
     (entrant,) = plan.entrants
-    wanted = plan.wanted(entrant)
+    wanted, given = plan.wanted(entrant), dict[str, bool]()
     with Pool() as pool, closing(stream(plan, pool)) as chunks:
         for chunk in chunks:
             outcome, count = chunk.outcomes[entrant], len(chunk.batch)
@@ -108,12 +108,20 @@ def _results(plan: Plan) -> Generator[tuple[Chunk, dict[str, Array]], None, None
                 raise FirstbyteError(outcome.trace.damage)
             values = {}
             for column, (name, array) in enumerate(outcome.trace.values.items()):
-                done = outcome.trace.done[:count, column]
-                left_out = name in entrant.declined or outcome.trace.declined[column]
-                if left_out or not wanted[column] or (name == CLASS and not done.any()):
+                declined = outcome.trace.declined[:count, column]
+                done = outcome.trace.done[:count, column] & ~declined
+                if name in entrant.declined or not wanted[column]:
                     continue
-                if not done.all():
-                    lacking = chunk.batch.names[int(done.argmin())]
-                    raise FirstbyteError(f"{entrant.label} gave no {name} for {lacking}.")
-                values[name] = array[:count]
+                # Whatever it gives for one input, it must give for all.
+                if not given.setdefault(name, bool(done[0] or not (declined[0] or name == CLASS))):
+                    if done.any():
+                        raise _lacking(entrant, name, plan.inputs.name(0))
+                elif done.all():
+                    values[name] = array[:count]
+                else:
+                    raise _lacking(entrant, name, chunk.batch.names[int(done.argmin())])
             yield chunk, values
+
+
+def _lacking(entrant: Entrant, stage: str, case: str) -> FirstbyteError:
+    return FirstbyteError(f"{entrant.label} gave no {stage} for {case}.")

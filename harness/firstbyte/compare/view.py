@@ -38,8 +38,7 @@ def view(plan: Plan, entrant: Entrant, chunk: Chunk) -> View | None:
     count, names = len(chunk.batch), stages(plan.model)
     trace = chunk.outcomes[entrant].trace
     values = [array[:count] for array in trace.values.values()]
-    declined = np.broadcast_to(trace.declined, trace.done.shape)[:count]
-    declined = declined | [name in entrant.declined for name in names]
+    declined = trace.declined[:count] | [name in entrant.declined for name in names]
     done = trace.done[:count] & ~declined
     recorded = done & plan.wanted(entrant)
 

@@ -73,8 +73,8 @@ class Trace:
         self.heartbeat += 1
 
     def decline(self, name: str) -> None:
-        """Say that a layer turned out to be unsupported, so that it is not compared."""
-        self.declined[self._columns[name]] = True
+        """Say that a layer is unsupported: for the whole batch or, after `begin`, for one input."""
+        self.declined[self._at, self._columns[name]] = True
 
     def remark(self, sentence: str) -> None:
         """Have the result say something about how the target ran."""
@@ -99,14 +99,14 @@ class Trace:
 
     def reset(self) -> None:
         """Forget what an earlier run left in this memory."""
-        self._notes[:], self.declined[:] = "", False
+        self._notes[:] = ""
         self.clear(0, len(self.done))
 
     def clear(self, start: int, stop: int) -> None:
         """Make these rows the batch, with nothing recorded."""
         self._rows = self._at = slice(start, stop)
         self._cursor[0] = _WHOLE_BATCH
-        for flags in self.done, self.cycles, self.offloaded:
+        for flags in self.done, self.declined, self.cycles, self.offloaded:
             flags[start:] = 0
 
     @property
@@ -131,7 +131,7 @@ def _layout(model: Model, capacity: int) -> Iterator[tuple[tuple[int, ...], str,
     arrays: list[tuple[tuple[int, ...], str]] = [
         ((2,), "int64"),
         ((2,), "U2048"),
-        (table[1:], "bool"),
+        (table, "bool"),
         (table, "bool"),
         (table, "int64"),
         (table, "bool"),
