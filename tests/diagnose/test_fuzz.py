@@ -138,3 +138,7 @@ def test_a_finding_stands_though_another_target_declines_its_smallest_case():
     faulty = port(lambda layer, _, codes: codes ^ 1 if layer.op == "max_pool" else None)
     partial = port(name="partial", operators=["conv", "dense"])
     assert firstbyte.fuzz(["ref", faulty, partial], networks=1, model=tiny()).suspects == ["port"]
+
+
+def test_a_target_is_not_compared_with_itself_under_the_same_arithmetic():
+    assert firstbyte.fuzz("ref,ref@ztaq", networks=16, operators="dense").verdict == "diverged"

@@ -22,6 +22,24 @@ class Zeros(firstbyte.Target):
 firstbyte.register(Zeros())
 """
 
+AIMED_FAULT = """
+import firstbyte
+from firstbyte_targets.ref import Reference
+
+class Late(Reference):
+    name = "x"
+
+    def load(self, job):
+        right = super().load(job)
+
+        def run(batch, trace):
+            right(batch, trace)
+            trace.values[job.layers[0].name] ^= batch.names[0].startswith("aimed")
+        return run
+
+firstbyte.register(Late())
+"""
+
 
 @pytest.fixture
 def project(pytester):
@@ -66,6 +84,22 @@ def test_a_configuration_further_down_is_not_passed_over(pytester):
     pytester.runpytest_subprocess().assert_outcomes(failed=1)
     pytester.makeini("[pytest]\ntestpaths = tests")
     pytester.runpytest_subprocess("--targets=ref,c,js", "--fuzz=off").assert_outcomes(failed=3)
+
+
+@pytest.mark.parametrize("target", ["typo", "ref"])
+def test_a_suite_with_a_lone_wrong_target_does_not_vanish(pytester, target):
+    pytester.makefile(".toml", firstbyte=f"[suites.a]\nmodel = 'mnist_cnn'\ntargets = ['{target}']")
+    pytester.runpytest_subprocess().assert_outcomes(failed=1)
+
+
+def test_a_fault_on_aimed_inputs_fails_the_suite_whichever_pairs_show_it(project):
+    project.makeconftest(AIMED_FAULT)
+    with (project.path / "firstbyte.toml").open("a") as suite:
+        suite.write("\nboundaries = true")
+    run = project.runpytest_subprocess("--targets=x,ref", "--fuzz=off", "-v")
+    run.assert_outcomes(failed=1, skipped=2)
+    run.stdout.fnmatch_lines(["*::x-ref FAILED*"])
+    project.runpytest_subprocess("--targets=x", "--fuzz=off").assert_outcomes(failed=1)
 
 
 def test_targets_that_no_test_uses_are_no_pass(project):

@@ -49,11 +49,12 @@ def ladder(low, high):
         ([edited("x", flip((1, "logits", 0), (5, "conv", 7), (7, "conv", 2)))], {}, ["x"]),
         ([edited("x", crash), edited("y")], {}, ["x"]),
         ([edited("x", lambda case, layer, _: (case, layer) != ("random_008", "pool"))], {}, []),
+        ([edited("x", lambda case, layer, _: layer != "class" or case < "random_006")], {}, []),
         # One shard alone would accuse the higher rung.
         (ladder([(8, "conv", 0)], [(0, "pool", 0)]), {}, ["low"]),
         (ladder([(8, "conv", 0)], [(0, "pool", 0)]), {"isolate": True}, ["low", "high"]),
     ],
-    ids=["equal", "diverged", "failed", "incomplete", "ladder", "isolated"],
+    ids=["equal", "diverged", "failed", "incomplete", "unpicked", "ladder", "isolated"],
 )
 def test_shards_join_into_the_unsharded_result(targets, options, suspects):
     shards = [saved(f"{part}.json", *targets, shard=f"{part}/3", **options) for part in (3, 1, 2)]

@@ -92,7 +92,7 @@ class _Stage:
         self, x: Array, y: Array, name: str, number: int, classes: tuple[int, int] | None
     ) -> Divergence:
         """In a batch of the one input that has this name and number."""
-        offsets = np.flatnonzero(_bytes(x) != _bytes(y)) if self.layer else []
+        offsets = np.flatnonzero(_bytes(x) != _bytes(y))
         offset = int(offsets[0]) if self.layer else 0
         element = offset // x.itemsize
         return Divergence(
@@ -103,7 +103,7 @@ class _Stage:
             index=tuple(map(int, np.unravel_index(element, x.shape)[1:])),
             a=int(x.flat[element]),
             b=int(y.flat[element]),
-            bytes_differing=len(offsets),
+            bytes_differing=len(offsets) if self.layer else 0,
             classes=classes,
             class_changed=classes[0] != classes[1] if classes else None,
             element=self.layer.element_name(element) if self.layer else None,

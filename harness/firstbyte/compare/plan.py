@@ -108,7 +108,7 @@ class Plan:
         self, model: Model, inputs: InputSource, entrants: Sequence[Entrant], **settings: Any
     ) -> "Plan":
         """For a closer look at some of the entrants, each under the arithmetic that it has here."""
-        inherited = {
+        inherited: dict[str, Any] = {
             "seed": self.seed,
             "arithmetic": self.arithmetic,
             "timeout": self.timeout,

@@ -23,6 +23,7 @@ def joined(shards: Sequence[Result]) -> Result:
     whole = shards[0]
     for shard in shards[1:]:
         whole = _followed(whole, shard)
+    whole = replace(whole, pairs=[_always_picking(pair, whole.inputs) for pair in whole.pairs])
     verdict = worst([pair.verdict for pair in whole.pairs] + [shard.verdict for shard in shards])
     records = [target.record for target in whole.targets if target.record]
     accuse = verdict in ("diverged", "failed")
@@ -40,6 +41,17 @@ def joined(shards: Sequence[Result]) -> Result:
     return replace(
         whole, verdict=verdict, suspects=suspects, shard=None, targets=targets, pairs=pairs
     )
+
+
+def _always_picking(pair: Pair, inputs: int) -> Pair:
+    """A target that picks a class in one shard must do so in all."""
+    gaps = [
+        replace(gap, reason="missing") if gap.reason == "unpicked" and gap.inputs < inputs else gap
+        for gap in pair.not_compared
+    ]
+    if pair.verdict != "equal" or gaps == pair.not_compared:
+        return pair
+    return replace(pair, verdict="incomplete", not_compared=gaps)
 
 
 def _followed(early: Result, late: Result) -> Result:

@@ -141,7 +141,9 @@ def firstbyte_cases(pytestconfig: pytest.Config) -> Callable[..., "SearchStrateg
         named = pytestconfig.stash[BENCH].named(chosen_targets(pytestconfig) or targets)
         # Making one builds its targets, which is too slow for every example of a test.
         key = *(each.target for each in named), repr(options)
-        return made.setdefault(key, cases(named, **options))
+        if key not in made:
+            made[key] = cases(named, **options)
+        return made[key]
 
     return strategy
 

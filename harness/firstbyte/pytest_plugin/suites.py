@@ -13,6 +13,7 @@ from ..diagnose import check
 from ..errors import FirstbyteError
 from ..formats.config import Suite
 from ..report import to_text
+from ..target.protocol import REFERENCE
 from .running import BENCH, CheckItem, attempt, chosen_targets
 
 
@@ -33,10 +34,17 @@ class SuiteCollector(pytest.Collector):
         except FirstbyteError:
             # A test then fails with the reason. An error here would stop every other test too,
             # and a conftest.py further down may yet register the target.
-            labels = [spec.text for spec in self._specs]
-        names = ["golden" if label == self._golden else label for label in labels]
-        for number, pair in enumerate(combinations(names, 2)):
-            yield PairItem.from_parent(self, name="-".join(pair), number=number)
+            labels = [REFERENCE] * (2 - len(self._specs)) + [spec.text for spec in self._specs]
+        self._pairs = [set(pair) for pair in combinations(labels, 2)]
+        for pair in combinations(labels, 2):
+            name = "-".join("golden" if label == self._golden else label for label in pair)
+            yield PairItem.from_parent(self, name=name, labels=set(pair))
+
+    def covers(self, result: Result) -> bool:
+        """Whether one of these tests fails for a result that is no pass."""
+        return any(
+            pair.verdict != "equal" and {pair.a, pair.b} in self._pairs for pair in result.pairs
+        )
 
     @cached_property
     def result(self) -> Result | str:
@@ -49,9 +57,9 @@ class SuiteCollector(pytest.Collector):
 class PairItem(CheckItem):
     parent: SuiteCollector
 
-    def __init__(self, *, number: int, **node: Any) -> None:
+    def __init__(self, *, labels: set[str], **node: Any) -> None:
         super().__init__(**node)
-        self._number = number
+        self._labels = labels
 
     def runtest(self) -> None:
         bench = self.config.stash[BENCH]
@@ -59,6 +67,12 @@ class PairItem(CheckItem):
         bench.owner = self.parent
         if isinstance(result, str):
             pytest.fail(result, pytrace=False)
-        pair = bench.pair = result.pairs[self._number]
+        # Aimed inputs leave out the dumps, and bring in the reference.
+        pair = next((each for each in result.pairs if {each.a, each.b} == self._labels), None)
+        if not result and not self.parent.covers(result):
+            pytest.fail(to_text(result), pytrace=False)
+        if pair is None:
+            pytest.skip("the check ended on aimed inputs, which this pair did not run")
+        bench.pair = pair
         if pair.verdict != "equal":
             pytest.fail(to_text(result, pair), pytrace=False)

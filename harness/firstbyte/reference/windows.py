@@ -44,7 +44,7 @@ def output_rows(padded: Array, window: Window, dtype: type) -> Array:
         return taps.reshape(*taps.shape[:4], -1)
     # A stride breaks the runs up, so gather the columns that each kernel column reads.
     one_row = Window((1, width), (1, across), window.dilation)
-    gathered = slide(padded, one_row).transpose(0, 1, 3, 4, 2, 5).astype(dtype, order="C")
+    gathered: Array = slide(padded, one_row).transpose(0, 1, 3, 4, 2, 5).astype(dtype, order="C")
     lines = gathered.reshape(*padded.shape[:2], width, -1)
     return slide(lines, Window((height, width), (down, 1), (window.dilation[0], 1)))[:, :, 0]
 

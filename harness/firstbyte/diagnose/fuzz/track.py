@@ -68,10 +68,18 @@ def tracks(
         yield _of_model(together, load(model), arithmetic=arithmetic)
         return
     together = resolve_all(together)
+    if arithmetic is None and _meets_itself(together):
+        arithmetic = "tflm"
     scope = shared_scope(together, arithmetic, operators, overflow)
     scopes = [replace(scope, arithmetics=[name]) for name in scope.arithmetics]
     sources = [Source(cases_within(each, MOST_LAYERS, INPUTS)) for each in scopes]
     yield Track(together, sources, PARTS, left_out=list(_lacking(scope)))
+
+
+def _meets_itself(targets: Sequence[Named]) -> bool:
+    """As in ref,ref@single, where the one must not take on the other's arithmetic."""
+    pinned = {each.target.name for each in targets if each.arithmetic}
+    return any(each.target.name in pinned for each in targets if not each.arithmetic)
 
 
 def _of_models(targets: Sequence[Named], models: st.SearchStrategy[Model], **options: Any) -> Track:

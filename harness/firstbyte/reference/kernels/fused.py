@@ -129,7 +129,7 @@ def _in_runs(
 
     def requantize(accumulators: Array) -> Array:
         width = math.gcd(accumulators.size, repeats * channels)
-        v = accumulators.astype(dtype, copy=False).reshape(-1, width)
+        v: Array = accumulators.astype(dtype, copy=False).reshape(-1, width)
         codes = run(v, *(values[:width] for values in tiled))
         return codes.view(layer.output.dtype).reshape(accumulators.shape)
 
