@@ -7,7 +7,7 @@ from ...model.layers import Conv, Dense, Depthwise, IntegerScale, Weighted
 from .. import fixed_point
 from ..accumulate import Accumulator
 from ..parameters import weighted_ratios
-from ..rounding import Rounding, Shift
+from ..rounding import FloatingPoint, Rounding, Shift
 from ..windows import pad
 from .base import Kernel, Requantize, images, to_codes
 from .fused import fused
@@ -36,7 +36,9 @@ def requantizer(layer: Weighted, rounding: Rounding) -> Requantize:
     scale = rounding.scaler(ratios)
 
     def requantize(accumulators: Array) -> Array:
-        return to_codes(layer, scale(accumulators.astype(np.int64, copy=False)))
+        if not isinstance(rounding, FloatingPoint):  # which would only convert them back
+            accumulators = accumulators.astype(np.int64, copy=False)
+        return to_codes(layer, scale(accumulators))
 
     return fused(layer, rounding, ratios, requantize)
 
