@@ -25,7 +25,12 @@ PUBLISHED = {
     "logits": (0.00352360262, 0.232228249, 5),
 }
 """The weights' scale, and the output's scale and zero point."""
-PORTS = "rounds by adding a magic number", "scales in double", "rounds to even", "has no Math.fround"
+PORTS = (
+    "rounds by adding a magic number",
+    "scales in double",
+    "rounds to even",
+    "has no Math.fround",
+)
 PROGRAMS = {
     "ties to even": (0b1111, 0),
     "float64": (0, 0b1111),
