@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -71,12 +72,12 @@ def header(model: Model) -> Iterator[str]:
     yield f"static const int zero_points[] = {listed(each.zero_point for each in tensors)};"
 
 
-def timed(model: Model, target: str | Target, **options: object) -> tuple[firstbyte.Result, str]:
+def timed(model: Model, target: str | Target, **options: Any) -> tuple[firstbyte.Result, str]:
     def cpu() -> float:
         return time.process_time() + sum(os.times()[2:4])
 
     start = cpu()
-    result = firstbyte.check(model, targets=["ref", target], shrink=False, **options)  # type: ignore[arg-type]
+    result = firstbyte.check(model, targets=["ref", target], shrink=False, **options)
     return result, f"{cpu() - start:.1f} s"
 
 
@@ -115,8 +116,8 @@ def coverage(name: str) -> None:
     hit, steps = sum(each.steps_hit for each in layers), sum(each.steps for each in layers)
     shares = sorted(each.steps_hit / each.steps for each in layers)
     print(
-        f"{Path(name).stem:40} {hit:,} of {steps:,} steps ({hit / steps:.1%}); {len(layers)} layers,"
-        f" from {shares[0]:.0%} to {shares[-1]:.0%}; {seconds}",
+        f"{Path(name).stem:40} {hit:,} of {steps:,} steps ({hit / steps:.1%}); "
+        f"{len(layers)} layers, from {shares[0]:.0%} to {shares[-1]:.0%}; {seconds}",
         flush=True,
     )
 

@@ -5,6 +5,7 @@ import pytest
 
 import firstbyte
 from dense_port import check, ids, network, port
+from networks import edited, tiny
 
 
 @pytest.mark.parametrize("fixed_model", [False, True])
@@ -43,3 +44,8 @@ def test_two_arithmetics_differ_exactly_where_versus_says():
     assert (layer.differing, layer.of) == ((a != b).sum(), 256)
     assert layer.example == f"channel 0, accumulator -126: {a[2, 0]} and {b[2, 0]}"
     assert firstbyte.versus(model, "tflm", "ztaq").layers[0].differing == 0
+
+
+def test_a_layer_that_goes_missing_on_aimed_inputs_is_no_pass():
+    target = edited("x", lambda case, *_: not case.startswith("aimed"))
+    assert check(tiny(), target, boundaries=True).verdict == "incomplete"

@@ -52,6 +52,7 @@ def test_users_add_their_own(monkeypatch):
     assert ids(check(model, target)) == ["thrice"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "runtime", "cause"),
     [
@@ -79,4 +80,7 @@ def test_a_replay_that_raises_hides_no_divergence(monkeypatch, caplog):
 
 
 def test_isolated_layers_are_explained():
-    assert ids(check(network("conv1", "conv2"), port(bias=2), isolate=True)) == ["bias-doubled"]
+    (pair,) = check(network("conv1", "conv2"), port(bias=2), isolate=True).pairs
+    assert {each.layer: each.id for each in pair.causes} == dict.fromkeys(
+        ["conv1", "conv2"], "bias-doubled"
+    )

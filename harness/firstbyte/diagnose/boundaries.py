@@ -8,7 +8,7 @@ from msgspec import structs
 
 from ..compare.check import Comparison, OnProgress
 from ..compare.entrants import Entrant
-from ..compare.plan import Plan, make_plan
+from ..compare.plan import Plan
 from ..compare.result import Boundary
 from ..errors import FirstbyteError
 from ..formats.inputs import Inputs
@@ -46,21 +46,12 @@ def with_boundaries(passed: Comparison, pool: Pool, progress: OnProgress | None)
     plan, reached, outcome = passed.plan, list[Boundary](), passed
     for model, codes, staircases, entrants in _rounds(plan):
         inputs = _named(codes, f"inputs aimed at the steps of {plan.model.name}, seed {plan.seed}")
-        aimed_plan = make_plan(
-            model,
-            inputs,
-            [entrant.named for entrant in entrants],
-            seed=plan.seed,
-            arithmetic=plan.arithmetic,
-            layers=plan.layers if model is plan.model else None,
-            jobs=plan.jobs,
-            timeout=plan.timeout,
-            cluster=plan.cluster,
-            fail_fast=plan.fail_fast,
+        aimed_plan = plan.for_case(
+            model, inputs, entrants, jobs=plan.jobs, cluster=plan.cluster, fail_fast=plan.fail_fast
         )
         comparison = compare_and_reconsider(aimed_plan, pool, progress)
         reached += _coverage(comparison, staircases, alone=model is not plan.model)
-        if comparison.result.verdict in ("diverged", "failed"):
+        if comparison.result.shows_a_fault:
             outcome = comparison
             break
     return replace(outcome, result=structs.replace(outcome.result, boundaries=reached))

@@ -29,10 +29,12 @@ _MOST_BYTES = 64 << 20
 @blas.one_thread()
 def explained(comparison: Comparison, pool: Pool) -> Comparison:
     """The comparison, with a cause or a pattern on each suspect's pairs."""
-    pairs = comparison.result.pairs
+    plan, pairs = comparison.plan, comparison.result.pairs
     for first in findings(comparison):
         for finding in between(comparison, first.witness, first.culprit):
-            if finding.kind == "diverged":
+            # Isolated layers are fed by the run's own reference, which a replay must then be.
+            fed_alike = not plan.isolate or finding.witness.arithmetic == plan.arithmetic
+            if finding.kind == "diverged" and fed_alike:
                 pairs = _explain(finding, pairs, pool)
     return replace(comparison, result=structs.replace(comparison.result, pairs=pairs))
 

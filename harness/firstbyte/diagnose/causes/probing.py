@@ -9,7 +9,7 @@ import numpy as np
 
 from ...compare.check import compare
 from ...compare.entrants import Entrant
-from ...compare.plan import Plan, make_plan
+from ...compare.plan import Plan
 from ...errors import FirstbyteError, TargetFailure
 from ...model import Array
 from ...target.pool import Pool
@@ -110,12 +110,9 @@ class Prober:
 
     def _run(self, case: Case, probe: Scene) -> Array | None:
         """The target's codes, or None if it does not give them all, or errs before that layer."""
-        plan = self.plan
-        targets = [plan.judges[self.culprit.arithmetic].named, self.culprit.named]
-        layers = plan.layers if case.model is plan.model else None
+        entrants = [self.plan.judges[self.culprit.arithmetic], self.culprit]
         try:
-            rerun = make_plan(*case, targets, seed=plan.seed, timeout=plan.timeout, layers=layers)
-            comparison = compare(rerun, self.pool)
+            comparison = compare(self.plan.for_case(*case, entrants), self.pool)
         except FirstbyteError:
             return None
         if failure := comparison.result.targets[-1].failure:

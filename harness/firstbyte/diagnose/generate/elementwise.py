@@ -94,7 +94,7 @@ def activation(draft: Draft) -> Activation:
 
 def softmax(draft: Draft) -> Softmax:
     dice = draft.dice
-    if dice.one_in(12):
+    if long := dice.one_in(5):
         source = draft.input((dice.pick(255, 511, 512, 1001, 4100),))
     else:
         source = draft.source(2000)
@@ -102,6 +102,8 @@ def softmax(draft: Draft) -> Softmax:
     beta = dice.pick(1, 1, 0.5, 2, 40, 500, dice.bulk.uniform(0.01, 1))
     if not 2**-12 < source.scale < 4:
         beta = float(np.clip(0.05 / source.scale, 2**-15, 2**15))
+    if long and dice.one_in(2):  # beside the limit of its multiplier, where only crowds show
+        beta = dice.pick(8, 15.9, 16.1, 17) / source.scale
     low = code_range(source.dtype)[0]
     output = draft.output("softmax", source.shape, source.dtype, 1 / 256, low)
     make = partial(Softmax, (source,), output)

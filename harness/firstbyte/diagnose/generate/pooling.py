@@ -2,6 +2,8 @@
 
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from ...model import Tensor
 from ...model.layers import AveragePool, MaxPool, Mean, ReduceMax
 from .draft import Draft
@@ -30,6 +32,8 @@ def mean(draft: Draft) -> Mean:
     real = draft.real(source).mean(axes, keepdims=keep)
     if draft.dice.one_in(4):
         output = draft.output("mean", real.shape[1:], *source.quantization)
+        if draft.dice.one_in(3):  # the shift, with the count's, goes past 31
+            output = replace(output, scale=source.scale * 2.0 ** draft.dice.between(24, 31))
     else:
         unit = source.scale * real[0].size / source.size
         output = draft.fitted("mean", real, source.dtype, unit)
