@@ -28,12 +28,12 @@ def repeated(builder, count, add):
     return builder.build()
 
 
-def refused(read, message, most=30e6):
+def refused(read, message):
     tracemalloc.start()
     try:
         with pytest.raises(FirstbyteError, match=message):
             read()
-        assert tracemalloc.get_traced_memory()[1] < most
+        assert tracemalloc.get_traced_memory()[1] < 30e6
     finally:
         tracemalloc.stop()
 
