@@ -14,6 +14,7 @@ Codes = dict[str, Array]
 
 _BROOD = 32
 _MOST_WORK, _MOST_BROODS = 4e10, 400
+_FAR = 3000
 
 
 class Watcher:
@@ -83,9 +84,20 @@ def _mutants(
     parent: Array, limits: tuple[int, int], distance: float, random: np.random.Generator
 ) -> Array:
     """From a nudge to one value up to noise on all, and the bolder the further there is to go."""
+    if distance > _FAR and parent.ndim == 4:  # a network answers to patches more than to noise
+        return _patched(parent, limits, random)
     boldness = random.uniform(0, 1 if distance > 200 else 0.5, (_BROOD, *[1] * (parent.ndim - 1)))
     shape = (_BROOD, *parent.shape[1:])
     changed = random.random(shape) < (2 / parent.size) ** (1 - boldness)
     noise = np.rint(random.normal(size=shape) * 4 * 16**boldness)
     mutants: Array = (parent + changed * noise).clip(*limits).astype(parent.dtype)
+    return mutants
+
+
+def _patched(parent: Array, limits: tuple[int, int], random: np.random.Generator) -> Array:
+    """Each has one small rectangle at an end of the range."""
+    mutants, sides = parent.repeat(_BROOD, axis=0), np.array(parent.shape[1:3])
+    for image in mutants:
+        (y, x), (height, width) = random.integers(sides), random.integers(1, sides // 4 + 2)
+        image[y : y + height, x : x + width] = random.choice(limits)
     return mutants
