@@ -14,6 +14,7 @@ from typing import NamedTuple
 from planting import LADDERS, ROUNDING_KINDS, Copy, Planted, add_options, catalogue, scratch_copy
 
 import firstbyte
+from firstbyte.compare.entrants import Targets
 from firstbyte.diagnose import saved
 from firstbyte.report.words import table
 
@@ -76,7 +77,7 @@ def measure(fault: Planted, copy: Copy, seed: int) -> Row:
 
 def passes_golden(copy: Copy, target: str) -> bool:
     images = firstbyte.load_inputs(firstbyte.load("fashion_cnn"))["input"][:GOLDEN_IMAGES]
-    targets = ["ref", *copy.targets([target])]
+    targets: Targets = ["ref", *copy.targets([target])]
     return bool(firstbyte.check("fashion_cnn", images, targets=targets, shrink=False))
 
 

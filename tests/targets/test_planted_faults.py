@@ -51,8 +51,8 @@ def test_every_fault_and_recorded_survivor_still_fits_the_sources(copy):
     "name",
     [
         "rounds twice under single",
-        "blanks a part-filled tile",
-        "reads a Buffer's bytes",
+        pytest.param("blanks a part-filled tile", marks=pytest.mark.slow),
+        pytest.param("reads a Buffer's bytes", marks=pytest.mark.slow),
         pytest.param("has 16-bit partial sums", marks=pytest.mark.slow),
         pytest.param("flips a bit at random", marks=pytest.mark.slow),
     ],
@@ -198,7 +198,7 @@ SHARING = ["c", "driver", "rtl"]
             ("hdl/sequencer.sv", "= state_q == Idle;", "= 1'b0;"),
             ["rtl"],
             "failed",
-            "fb_conv returned FB_TIMEOUT",
+            "did not show DONE",
             None,
         ),
         (

@@ -121,9 +121,9 @@ class _Solver:
     def __init__(self, weights: Array, low: int, high: int, random: np.random.Generator) -> None:
         self._span, self._random = high - low, random
         kind = np.int16 if self._span < 256 else np.int32
-        self._base = np.where(weights < 0, high, low).astype(kind)
+        self._base: Array = np.where(weights < 0, high, low).astype(kind)
         self._signs, sizes = np.sign(weights), np.abs(weights)
-        self._least = np.einsum("ij,ij->i", self._base, weights, dtype=np.int64)
+        self._least = np.multiply(self._base, weights, dtype=np.int32).sum(axis=1, dtype=np.int64)
         self._running = np.pad(sizes, [(0, 0), (1, 0)]).cumsum(axis=1, dtype=np.int64)
         # Each channel's running totals lie above the last one's, so that one search serves all.
         self._offsets = np.arange(len(weights)) << 40
