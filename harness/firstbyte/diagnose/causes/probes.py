@@ -93,8 +93,14 @@ def _widened(scene: Scene, extra: int, random: np.random.Generator) -> Layer:
         groups = getattr(layer, "groups", shape[-1])
         channels, shape[-1] = (n // groups * (groups + extra) for n in (channels, shape[-1]))
         fields |= {"groups": groups + extra} if isinstance(layer, Conv) else {}
-    if layer.output.size // len(layer.bias) * channels * np.prod(taps) > _MOST_MACS:
+    places = list(layer.output.shape[:-1])
+    for axis in () if isinstance(layer, Dense) else (-2, -1):  # so that every tap meets the image
+        stride = layer.window.stride[axis]
+        more = max(0, -((shape[axis - 1] - layer.window.span[axis]) // stride))
+        shape[axis - 1], places[axis] = shape[axis - 1] + more * stride, places[axis] + more
+    if np.prod([*places, channels, *taps]) > _MOST_MACS:
         (channels, *taps), shape, fields = layer.weights.shape, list(source.shape), {}
+        places = list(layer.output.shape[:-1])
     zero_point = int(random.integers(*code_range(source.dtype)))
     source = replace(source, shape=tuple(shape), zero_point=zero_point)
 
@@ -109,7 +115,7 @@ def _widened(scene: Scene, extra: int, random: np.random.Generator) -> Layer:
     return replace(
         layer,
         inputs=(source,),
-        output=replace(layer.output, shape=(*layer.output.shape[:-1], channels)),
+        output=replace(layer.output, shape=(*places, channels)),
         weights=random.integers(-127, 128, (channels, *taps), np.int8),
         bias=random.integers(-50, 50, channels, np.int32),
         weight_scales=(ratios * layer.output.scale / source.scale).astype(np.float32),
