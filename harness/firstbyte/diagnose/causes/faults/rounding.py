@@ -16,7 +16,16 @@ from ....reference import ARITHMETICS, Arithmetic
 from ....reference import fixed_point as fp
 from ....reference.arithmetic import takes_rounding
 from ....reference.kernels import Formula
-from ....reference.rounding import DOUBLE, FixedPoint, FloatingPoint, Lanes, Rounding, Scale, Shift
+from ....reference.rounding import (
+    DOUBLE,
+    FixedPoint,
+    FloatingPoint,
+    Lanes,
+    Rounding,
+    Scale,
+    Shift,
+    add_half_and_truncate,
+)
 from ....reference.rules import ROUNDINGS
 from ..scene import Fault, Scene
 
@@ -30,9 +39,12 @@ _TIES: dict[str, tuple[str, str, Shift, Scale]] = {
     "floor": ("truncation", "rounds down, as a plain shift does", fp.shift_floor, np.floor),
     "truncate": ("truncation", "truncates toward zero", fp.shift_truncate, np.trunc),
 }
+_FLOAT_TIES: list[tuple[Scale, str]] = [
+    (add_half_and_truncate, "away from zero"),
+    (fp.away, "away from zero, by roundf"),
+    (np.rint, "to even"),
+]
 _NAMED = {
-    "float32": ("float-requantization", "scales in float32, with ties away from zero"),
-    "float32-even": ("float-requantization", "scales in float32, with ties to even"),
     "float64": ("float64", "scales in float64"),
     "double": ("double-rounding", "scales in fixed point, and rounds twice"),
     "single": ("single-rounding", "scales in fixed point, and rounds once"),
@@ -188,9 +200,13 @@ def _fixed_point_edits(right: FixedPoint) -> Iterator[Rival]:
 
 def _others(layer: Layer, scales: bool) -> Iterator[Rival]:
     for name, (id, finding) in _NAMED.items() if scales else ():
-        yield id, finding, (rule := ROUNDINGS[name])
-        if id == "float-requantization":  # as where a code generator works out the ratio
-            yield id, f"{finding}, by a ratio formed in float64", replace(rule, precision="float64")
+        yield id, finding, ROUNDINGS[name]
+    for to_whole, ties in _FLOAT_TIES if scales else ():
+        finding = f"scales in float32, with ties {ties}"
+        rule = FloatingPoint("float32", to_whole, precision="float32")
+        yield "float-requantization", finding, rule
+        finding += ", by a ratio formed in float64"  # as where a code generator works it out
+        yield "float-requantization", finding, replace(rule, precision="float64")
     for name, arithmetic in ARITHMETICS.items():
         if (
             scales
