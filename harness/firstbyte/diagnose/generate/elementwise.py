@@ -103,7 +103,7 @@ def softmax(draft: Draft) -> Softmax:
     if not 2**-12 < source.scale < 4:
         beta = float(np.clip(0.05 / source.scale, 2**-15, 2**15))
     if long and dice.one_in(2):  # beside the limit of its multiplier, where only crowds show
-        beta = dice.pick(8, 15.9, 16.1, 17) / source.scale
+        beta = min(dice.pick(8, 15.9, 16.1, 17) / source.scale, 2**15)
     low = code_range(source.dtype)[0]
     output = draft.output("softmax", source.shape, source.dtype, 1 / 256, low)
     make = partial(Softmax, (source,), output)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from ...errors import FirstbyteError
 from ...model import Model
 from ...model.layers import AnyLayer
 from ...reference import find_arithmetic
@@ -58,7 +59,12 @@ def cases_within(draw: st.DrawFn, scope: Scope, most_layers: int, count: int) ->
 def _grow(draw: st.DrawFn, draft: Draft, scope: Scope) -> None:
     draft.dice = Dice(draw)
     makers = [make for op, (make, n) in LAYERS.items() if op in scope.operators for _ in range(n)]
-    for layer in map(draft.dice.pick(*makers), [draft] * TRIES):
+    make = draft.dice.pick(*makers)
+    for _ in range(TRIES):
+        try:
+            layer = make(draft)
+        except FirstbyteError:  # it drew no valid layer, which must not end a run
+            continue
         if scope.admits(layer, draft.arithmetic.name):
             draft.add(layer)
             break
