@@ -104,6 +104,8 @@ def softmax(draft: Draft) -> Softmax:
         beta = float(np.clip(0.05 / source.scale, 2**-15, 2**15))
     if long and dice.one_in(2):  # beside the limit of its multiplier, where only crowds show
         beta = min(dice.pick(8, 15.9, 16.1, 17) / source.scale, 2**15)
+        codes, top = draft.codes[source.name], code_range(source.dtype)[1] // 2
+        codes[:], codes[:, 0] = np.minimum(codes, top - 1), top  # a crowd just below the largest
     low = code_range(source.dtype)[0]
     output = draft.output("softmax", source.shape, source.dtype, 1 / 256, low)
     make = partial(Softmax, (source,), output)
