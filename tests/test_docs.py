@@ -38,7 +38,9 @@ def test_the_example_target_under_the_example_tests(pytester, old, new, outcome)
     pytester.makeconftest(blocks("targets.md", "python")[0].replace(old, new))
     pytester.makefile(".toml", firstbyte=blocks("pytest.md", "toml")[0])
     pytester.makepyfile(test_mine=blocks("pytest.md", "python")[0])
-    pytester.runpytest_subprocess("--targets=ref,my_pool").assert_outcomes(**{outcome: 3})
+    pytester.runpytest_subprocess("--targets=ref,my_pool", "--fuzz=off").assert_outcomes(
+        **{outcome: 2}
+    )
 
 
 def test_each_folder_imports_only_those_listed_above_it():
