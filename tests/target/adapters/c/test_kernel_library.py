@@ -61,13 +61,13 @@ def test_a_library_that_declines_everything_does_not_pass(project):
         ("memcpy(out, in, 7);", "unwritten", "never written in 1 of its 8 bytes, from byte 7"),
         (COPY + "out[2] += (uintptr_t)in % 2;", "alignment", "depends on the alignment"),
         (COPY + "out[2] += !((uintptr_t)out % 64);", "alignment", "depends on the alignment"),
-        (COPY + "out[2] += calls++;", "leftover-state", "state is left over"),
+        (COPY + "out[2] += calls++;", "leftover-state", "the same input again changes"),
         # A running maximum that is never reset gives the same result on the same input twice.
         (
             "for (int i = 0; i < 8; i++)"
             "out[i] = kept[i] = calls && kept[i] > in[i] ? kept[i] : in[i]; calls = 1;",
             "leftover-state",
-            "state is left over",
+            "the same input again changes",
         ),
     ],
 )

@@ -122,8 +122,7 @@ class Board(Configured, CompiledModel):
             return None  # it was GHDL's simulator that objected, as to an assertion
         for changes, opinion in islice(self._explanations(rerun.design), None if quick else 2):
             if agrees(rerun.variant(**changes)):
-                # It may be right only because it ran alone.
-                return CompiledModel.reconsider(rerun, agrees) or opinion
+                return opinion
         return CompiledModel.reconsider(rerun, agrees) if quick else None
 
     def _doubt_ourselves(self, agrees: Callable[[Target], bool]) -> Opinion | None:
