@@ -19,7 +19,7 @@ from .reference import Arithmetic
 from .report import merge, to_html, to_json, to_text
 from .target import Batch, Job, Target, Trace
 
-__all__ = ["strategies",
+__all__ = [
     "Ablation",
     "Arithmetic",
     "Batch",
@@ -48,6 +48,7 @@ __all__ = ["strategies",
     "replay",
     "run",
     "save",
+    "strategies",
     "to_html",
     "to_json",
     "to_text",
