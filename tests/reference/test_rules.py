@@ -119,3 +119,14 @@ def test_users_add_arithmetics_in_toml_and_in_python(tmp_path, monkeypatch):
 def test_a_wrong_arithmetic_is_refused(rules, message):
     with pytest.raises(FirstbyteError, match=message):
         Arithmetic("mine", rules)
+
+
+@pytest.mark.parametrize(("scale", "pinned"), [(0.0182026923, False), (0.0182, True)])
+def test_a_table_value_beside_a_tie_is_said_to_depend_on_the_c_library(scale, pinned):
+    x, y = Tensor("x", (1,), "int8", scale, 98), Tensor("y", (1,), "int8", 1 / 128, 0)
+    result = firstbyte.check(
+        model_of([Activation((x,), y, "tanh")]), targets="ref@litert,ref", shrink=False
+    )
+    assert result.targets[0].remarks == (
+        [] if pinned else ["litert's rule is not pinned down for y"]
+    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..errors import FirstbyteError, unknown
 from ..model import Layer
 from ..model.layers import Activation, Conv, Weighted
-from .kernels import Formula, make_kernel, optimized
+from .kernels import Formula, activation, make_kernel, optimized
 from .kernels.base import Kernel, Requantize
 from .kernels.weighted import requantizer
 from .rounding import DOUBLE, Rounding
@@ -100,7 +100,7 @@ ARITHMETICS = {
     for arithmetic in [
         Arithmetic("float32", dict.fromkeys(WEIGHTED, "float32")),
         Arithmetic("tflm", {}),
-        Arithmetic("litert", _LITERT),
+        Arithmetic("litert", _LITERT, is_pinned=activation.table_is_pinned),
         Arithmetic("litert-opt", _OPTIMIZED, is_pinned=optimized.pinned_in_litert),
         Arithmetic("xnnpack", _XNNPACK, is_pinned=optimized.pinned_in_xnnpack),
         Arithmetic("single", dict.fromkeys(SCALING, "single")),

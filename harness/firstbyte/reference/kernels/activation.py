@@ -25,8 +25,8 @@ def activation(layer: Activation, rounding: Rounding) -> Kernel:
     return tabled(layer, lambda x: _FUNCTIONS[layer.function](layer, rounding, x))
 
 
-def float_table(layer: Activation) -> Kernel:
-    """LiteRT's logistic and tanh, in float32."""
+def float_table(layer: Activation, error: float = 0) -> Kernel:
+    """LiteRT's logistic and tanh, in float32. `error` is a relative one, in the function."""
     one = np.float32(1)
 
     @np.errstate(over="ignore")
@@ -37,9 +37,17 @@ def float_table(layer: Activation) -> Kernel:
             value = np.tanh(real).astype(np.float32)
         else:
             value = one / (one + np.exp(-real).astype(np.float32))
-        return away(value * (one / np.float32(layer.output.scale)))
+        return away(value * np.float32(1 + error) * (one / np.float32(layer.output.scale)))
 
     return tabled(layer, function)
+
+
+def table_is_pinned(layer: Layer) -> bool:
+    """LiteRT calls the C library, whose last bits decide a value that lies beside a tie."""
+    if not isinstance(layer, Activation) or layer.function not in ("logistic", "tanh"):
+        return True
+    codes = every_code(layer.inputs[0])
+    return np.array_equal(*(float_table(layer, error)(codes) for error in (-(2**-21), 2**-21)))
 
 
 def tabled(layer: Layer, function: Callable[[Array], Array]) -> Kernel:

@@ -19,7 +19,7 @@ LANES_16 = Lanes(16, DOUBLE_UP, DOUBLE)
 def pinned_in_litert(layer: Layer) -> bool:
     """Its add is known on whole vectors of int8. Tails and broadcasts take other paths."""
     if not isinstance(layer, Add):
-        return True
+        return activation.table_is_pinned(layer)
     a, b = (long_axes(operand.shape) for operand in layer.operands)
     return layer.output.dtype == "int8" and a == b and not layer.output.size % 16
 
@@ -30,7 +30,7 @@ def pinned_in_xnnpack(layer: Layer) -> bool:
         return len(set(layer.operands)) == 2 and 2**-16 <= binary_ratios(layer)[-1] < 2**8
     if isinstance(layer, Binary):
         return all(2**-10 <= each.scale / layer.output.scale < 2**8 for each in layer.operands)
-    return not isinstance(layer, Mean)
+    return not isinstance(layer, Mean) and activation.table_is_pinned(layer)
 
 
 def add_single_operands(layer: Binary) -> Kernel:
