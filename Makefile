@@ -53,4 +53,5 @@ all-tools:
 	@echo "Installing firstbyte and its Python dependencies into .venv"
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q harness targets
 	@touch $@
