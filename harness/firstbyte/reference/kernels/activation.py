@@ -47,7 +47,8 @@ def table_is_pinned(layer: Layer) -> bool:
     if not isinstance(layer, Activation) or layer.function not in ("logistic", "tanh"):
         return True
     codes = every_code(layer.inputs[0])
-    return np.array_equal(*(float_table(layer, error)(codes) for error in (-(2**-21), 2**-21)))
+    below, above = (float_table(layer, error)(codes) for error in (-(2**-21), 2**-21))
+    return np.array_equal(below, above)
 
 
 def tabled(layer: Layer, function: Callable[[Array], Array]) -> Kernel:
