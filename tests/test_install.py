@@ -89,7 +89,7 @@ def test_it_works_when_installed_outside_the_checkout(sources, tmp_path, package
     assert "ref, c, rtl and js agree on 6 layers × 100 inputs." in printed
 
     example = shutil.copytree(ROOT / "examples" / "js", tmp_path / "example")
-    assert "1 passed" in run(programs / "pytest", "--targets=ref,js", cwd=example)
+    assert "2 passed" in run(programs / "pytest", "--targets=ref,js", cwd=example)
     assert "web diverges" in run(programs / "pytest", "--targets=ref,web", cwd=example, status=1)
     assert_other_projects_are_left_alone(programs / "python", tmp_path / "other")
 
